@@ -28,6 +28,18 @@ export const GRANTS: Grant[] = [
     "inCdkRole": false
   },
   {
+    "sid": "ReadStackContents",
+    "feature": "functions",
+    "actions": [
+      "cloudformation:GetTemplate",
+      "cloudformation:ListStackResources"
+    ],
+    "resources": [
+      "{stacks}"
+    ],
+    "inCdkRole": false
+  },
+  {
     "sid": "AssumeListedRoles",
     "feature": "functions",
     "actions": [

@@ -14,6 +14,11 @@ func forFunctions() []Grant {
 		Purpose: "Tells a deploy from a rollback and from a late duplicate of a request",
 		Without: "Ordinary deploys work. Where the cluster's tags leave doubt, nothing is replaced, taken over or exposed",
 	}, {
+		Sid: "ReadStackContents", Feature: Functions,
+		Actions: []string{"cloudformation:GetTemplate", "cloudformation:ListStackResources"}, Resources: []Resource{Stacks},
+		Purpose: "Sees that a new logical ID would replace a cluster in use, or that a rollback would delete a new key",
+		Without: "Both checks are passed over, and the log says so",
+	}, {
 		Sid: "AssumeListedRoles", Feature: Functions,
 		Actions: []string{"sts:AssumeRole"}, Resources: []Resource{AssumedRoles},
 		Purpose: "Acts as the role in `AssumeRoleArn`",

@@ -53,6 +53,8 @@ type Common struct {
 	policy.Policy
 	AssumeRoleArn string
 	ExternalID    string `spec:"ExternalId"`
+	// TakeOverFrom is the STACK/LogicalId from which the resource may be adopted.
+	TakeOverFrom string
 
 	// These three are for CloudFormation and the waiter.
 	ServiceToken, ServiceTimeout, AttributesRevision any
