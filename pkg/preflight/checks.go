@@ -125,6 +125,17 @@ func (d Deploy) updatesAddon(name string, inv inventory.Inventory) bool {
 		slices.ContainsFunc(inv.Addons, func(addon inventory.Addon) bool { return addon.Name == name && addon.UpdatedAfterwards })
 }
 
+func checkKey(deploy Deploy, _ inventory.Inventory) Findings {
+	if deploy.addedKey() == "" || deploy.UnretainedKey == "" {
+		return nil
+	}
+	return Findings{{
+		Severity: Error, Kind: "key", Subject: deploy.UnretainedKey,
+		Problem: "the cluster keeps its key for good, but a rollback would delete it, and a cluster cannot be recovered without its key",
+		Advice:  "give the key DeletionPolicy: Retain (in the CDK, RemovalPolicy.RETAIN)",
+	}}
+}
+
 // checkTime reports the first step that would outlast the request. CloudFormation
 // would then roll the stack back while EKS carries on with a change that stays.
 func checkTime(deploy Deploy, _ inventory.Inventory) Findings {

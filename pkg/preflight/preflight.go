@@ -25,6 +25,18 @@ type Deploy struct {
 	// Timeout is the resource's ServiceTimeout. Zero means CloudFormation's default.
 	Timeout time.Duration
 	Now     time.Time
+	// UnretainedKey is the logical ID of the stack's resource that holds the key
+	// which the deploy adds, if that resource lacks DeletionPolicy: Retain.
+	UnretainedKey string
+}
+
+// KeyToCheck returns the ARN or alias of the key for which Check needs UnretainedKey.
+// It is empty if the deploy adds no key, or waives the check.
+func KeyToCheck(deploy Deploy) string {
+	if deploy.waives(keyCheck) {
+		return ""
+	}
+	return deploy.addedKey()
 }
 
 // Needs returns the parts of the inventory that Check looks at. A check that is
@@ -107,6 +119,18 @@ func (d Deploy) upgrades() (versions []string) {
 func (d Deploy) target() string {
 	upgrades := d.upgrades()
 	return upgrades[len(upgrades)-1]
+}
+
+// addedKey returns the key that the deploy gives the cluster, if any.
+func (d Deploy) addedKey() string {
+	for _, step := range d.Steps {
+		for _, change := range step.Changes {
+			if change.Path == spec.Encryption {
+				return change.To
+			}
+		}
+	}
+	return ""
 }
 
 // changes reports whether a step changes one of the settings.

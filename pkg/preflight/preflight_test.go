@@ -208,3 +208,23 @@ func TestInUse(t *testing.T) {
 		assert.Equal(t, test.want, preflight.InUse(test.cluster, test.inv, now), name)
 	}
 }
+
+func TestAKeyThatARollbackWouldDeleteIsNotAdded(t *testing.T) {
+	deploy := deployOf(logging, encryption)
+	assert.Equal(t, "key", preflight.KeyToCheck(deploy))
+	assert.Empty(t, preflight.Check(deploy, inventory.Inventory{}), "the key is retained, or is not the stack's")
+
+	deploy.UnretainedKey = "Secrets"
+	findings := preflight.Check(deploy, inventory.Inventory{})
+	assert.Equal(t, []string{"key error Secrets"}, summaries(findings))
+	assert.Contains(t, fmt.Sprint(findings.Refusals()), "DeletionPolicy: Retain")
+	assert.Equal(t, `SkipChecks: ["key"]`, findings.Waiver())
+
+	deploy.VersionChanges.SkipChecks = []string{"key"}
+	assert.Empty(t, preflight.KeyToCheck(deploy))
+	assert.Empty(t, preflight.Check(deploy, inventory.Inventory{}).Refusals())
+
+	withoutKey := preflight.Deploy{Steps: []plan.Step{logging}, UnretainedKey: "Secrets"}
+	assert.Empty(t, preflight.KeyToCheck(withoutKey))
+	assert.Empty(t, preflight.Check(withoutKey, inventory.Inventory{}))
+}

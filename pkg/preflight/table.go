@@ -4,7 +4,10 @@ import (
 	"github.com/ekscfn/ekscfn/pkg/inventory"
 )
 
-const insightsCheck = "insights"
+const (
+	insightsCheck = "insights"
+	keyCheck      = "key"
+)
 
 // check is one entry of the table.
 type check struct {
@@ -52,6 +55,13 @@ var checks = []check{
 		warnsWhen: "A managed add-on is not compatible with the target, and the deploy does not update it.",
 		needs:     inventory.Addons | inventory.AddonVersions,
 		run:       checkAddons,
+	},
+	{
+		name: keyCheck,
+		refusesWhen: "The deploy adds a key that is a resource of the same stack and lacks `DeletionPolicy: Retain`. " +
+			"A rollback would delete the key while the cluster keeps it.",
+		appliesWithoutUpgrade: true,
+		run:                   checkKey,
 	},
 	{
 		name: "time",
