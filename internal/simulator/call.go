@@ -31,6 +31,8 @@ type Call struct {
 	Err *Error
 	// Unanswered says that an injected fault kept the reply from the caller.
 	Unanswered bool
+	// Stale says that an injected fault had it answered from an earlier state of its stack.
+	Stale bool
 }
 
 type labelKey struct{}
@@ -134,7 +136,7 @@ func (s *Simulator) execute(r *request, operate operation) (body []byte, fault F
 	defer s.lock()()
 	fault = s.faultFor(r)
 	r.At, r.Err, r.Unanswered = s.clock.now(), fault.Err, fault.Hang || fault.TimeOut || fault.LoseReply
-	r.ClusterID = s.clusterID(r.Cluster)
+	r.ClusterID, r.Stale = s.clusterID(r.Cluster), fault.Stale
 	if fault.Err == nil && !fault.Hang && !fault.TimeOut {
 		body, r.Err = operate(r)
 	}

@@ -15,6 +15,8 @@ type Fault struct {
 	Skip int
 	// Times is how many it hits. Zero means all of them.
 	Times int
+	// PerSecond is how many of them go through in each second of the simulator's clock, as under a rate limit.
+	PerSecond int
 
 	// Err is the answer, given in place of doing anything.
 	Err *Error
@@ -25,6 +27,28 @@ type Fault struct {
 	// TimeOut is Hang without the wait: a caller in this process gets
 	// context.DeadlineExceeded at once, and any other a dropped connection.
 	TimeOut bool
+	// Stale answers from the stack as it was before its latest change of status.
+	Stale bool
+
+	// passed counts the calls that went through in this second.
+	second time.Time
+	passed int
+}
+
+// spares reports whether the call goes through, and counts it if so.
+func (f *Fault) spares(call Call) bool {
+	if second := call.At.Truncate(time.Second); !second.Equal(f.second) {
+		f.second, f.passed = second, 0
+	}
+	switch {
+	case f.Skip > 0:
+		f.Skip--
+	case f.passed < f.PerSecond:
+		f.passed++
+	default:
+		return false
+	}
+	return true
 }
 
 func (f *Fault) concerns(call Call) bool {
@@ -97,11 +121,7 @@ func (s *Simulator) faultFor(r *request) Fault {
 
 func (f *faults) take(call Call) Fault {
 	for i, fault := range f.injected {
-		if !fault.concerns(call) {
-			continue
-		}
-		if fault.Skip > 0 {
-			fault.Skip--
+		if !fault.concerns(call) || fault.spares(call) {
 			continue
 		}
 		if fault.Times--; fault.Times == 0 {

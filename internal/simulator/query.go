@@ -9,7 +9,7 @@ import (
 
 // queryOperation is an operation of STS or CloudFormation, which take a form
 // and answer in XML.
-type queryOperation func(url.Values) (any, *Error)
+type queryOperation func(*request) (any, *Error)
 
 func (s *Simulator) queryOperation(action string) (service string, operate queryOperation) {
 	switch action {
@@ -18,13 +18,15 @@ func (s *Simulator) queryOperation(action string) (service string, operate query
 	case "DescribeStacks":
 		return CloudFormation, s.onStack(describeStacks)
 	case "GetTemplate":
-		return CloudFormation, s.onStack(getTemplate)
+		return CloudFormation, s.onStack(s.getTemplate)
 	case "DescribeStackResources":
 		return CloudFormation, s.onStack(describeStackResources)
 	case "ListStackResources":
 		return CloudFormation, s.onStack(s.listStackResources)
+	case "DescribeStackEvents":
+		return CloudFormation, s.onStack(s.describeStackEvents)
 	default:
-		return "", func(url.Values) (any, *Error) {
+		return "", func(*request) (any, *Error) {
 			return nil, errorf(http.StatusBadRequest, "InvalidAction", "The simulator does not serve the action %q", action)
 		}
 	}
@@ -40,7 +42,7 @@ func (s *Simulator) serveQuery(w http.ResponseWriter, raw *http.Request) {
 	r.Service, r.Operation, r.query = service, form.Get("Action"), form
 	w.Header().Set("Content-Type", "text/xml")
 	s.answer(w, r, func(*request) ([]byte, *Error) {
-		result, err := operate(form)
+		result, err := operate(r)
 		if err != nil {
 			return nil, err
 		}

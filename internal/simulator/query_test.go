@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
@@ -104,4 +105,50 @@ func TestANestedStackHasItsParentAndOutputs(t *testing.T) {
 	require.NoError(t, err)
 	stack := out.Stacks[0]
 	assert.Equal(t, []string{parent, "Vpc", "vpc-1"}, []string{*stack.ParentId, *stack.Outputs[0].OutputKey, *stack.Outputs[0].OutputValue})
+}
+
+func TestBothReadingsOfARunningUpdate(t *testing.T) {
+	for other, want := range map[bool]string{false: "new ?", true: "old"} {
+		sim := simulator.New(simulator.Options{OldTemplateDuringUpdate: other, RollbackMovesLastUpdated: other})
+		client, id := cloudformation.NewFromConfig(sim.AWSConfig()), sim.NewStackID("app")
+		sim.PutStack(simulator.Stack{ID: id, Template: "new é", OldTemplate: "old", ChangeSetID: "set", Mode: "EXPRESS"})
+		sim.SetStackStatus(id, "UPDATE_IN_PROGRESS")
+		for changeSet, want := range map[*string]string{nil: want, new("set"): "new ?"} {
+			out, err := client.GetTemplate(t.Context(), &cloudformation.GetTemplateInput{StackName: &id, ChangeSetName: changeSet})
+			require.NoError(t, err)
+			assert.Equal(t, want, *out.TemplateBody)
+		}
+		_, err := client.GetTemplate(t.Context(), &cloudformation.GetTemplateInput{StackName: &id, ChangeSetName: new("other")})
+		assertAPIError(t, err, "ChangeSetNotFound", "other")
+
+		sim.Advance(time.Minute)
+		sim.SetStackStatus(id, "UPDATE_ROLLBACK_IN_PROGRESS")
+		sim.Inject(simulator.Fault{Operation: "DescribeStacks", Stale: true, Skip: 1, Times: 1})
+		for _, status := range []string{"UPDATE_ROLLBACK_IN_PROGRESS", "UPDATE_IN_PROGRESS", "UPDATE_ROLLBACK_IN_PROGRESS"} {
+			out, err := client.DescribeStacks(t.Context(), &cloudformation.DescribeStacksInput{StackName: &id})
+			require.NoError(t, err)
+			stack := out.Stacks[0]
+			assert.Equal(t, []string{status, "set", "EXPRESS"}, []string{string(stack.StackStatus), *stack.ChangeSetId, string(stack.DeploymentConfig.Mode)})
+			assert.Equal(t, other && status != "UPDATE_IN_PROGRESS", stack.LastUpdatedTime.Equal(sim.Now()))
+		}
+	}
+}
+
+func TestEventsComeNewestFirstAndWithinARateLimit(t *testing.T) {
+	sim := simulator.New(simulator.Options{PageSize: 1})
+	client, id := cloudformation.NewFromConfig(sim.AWSConfig()), sim.NewStackID("app")
+	sim.PutStack(simulator.Stack{ID: id, Events: []simulator.StackEvent{{Reason: "first"}, {Reason: "second", StackResource: simulator.StackResource{LogicalID: "Cluster"}}}})
+	sim.Inject(simulator.Fault{Operation: "DescribeStackEvents", PerSecond: 1, Err: simulator.Throttled()})
+	pages := cloudformation.NewDescribeStackEventsPaginator(client, &cloudformation.DescribeStackEventsInput{StackName: &id})
+
+	page, err := pages.NextPage(t.Context())
+	require.NoError(t, err)
+	assert.Equal(t, []string{"Cluster", "second"}, []string{*page.StackEvents[0].LogicalResourceId, *page.StackEvents[0].ResourceStatusReason})
+	_, err = pages.NextPage(t.Context())
+	assertAPIError(t, err, "ThrottlingException", "Rate exceeded")
+	sim.Advance(time.Second)
+	page, err = pages.NextPage(t.Context())
+	require.NoError(t, err)
+	assert.Equal(t, "first", *page.StackEvents[0].ResourceStatusReason)
+	assert.False(t, pages.HasMorePages())
 }

@@ -35,6 +35,10 @@ type Options struct {
 	// UnknownStackStatus, if set, is the status of any stack that the simulator
 	// has not been told about. Otherwise such a stack does not exist.
 	UnknownStackStatus string
+	// RollbackMovesLastUpdated sets a stack's LastUpdatedTime when an update's rollback
+	// begins too, and OldTemplateDuringUpdate makes GetTemplate give the template that a
+	// running update began with. AWS documents neither, so callers must cope with both.
+	RollbackMovesLastUpdated, OldTemplateDuringUpdate bool
 	// PageSize is the most items that a List call returns. The default is 100.
 	PageSize int
 	// NewestVersion is the newest Kubernetes version on offer.

@@ -1,10 +1,7 @@
 package simulator
 
 import (
-	"maps"
-	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 )
@@ -12,17 +9,34 @@ import (
 // Stack is a stack as CloudFormation describes it.
 type Stack struct {
 	// ID is the stack's ARN, from which its name is read.
-	ID         string
-	Status     string
-	Template   string
+	ID     string
+	Status string
+	// Template is that of the latest deploy, and OldTemplate the one that an update began with.
+	Template, OldTemplate string
+	// ChangeSetID is set if a change set made the latest deploy.
+	ChangeSetID string
+	// Mode is the deployment mode, such as EXPRESS.
+	Mode       string
 	Parameters map[string]string
 	Outputs    map[string]string
 	Resources  []StackResource
+	// Events are listed oldest first.
+	Events []StackEvent
 	// ParentID and RootID are set for a nested stack. Its parent has a resource
 	// whose physical ID is this stack's ID.
 	ParentID, RootID string
 	// LastUpdated is when its latest update began, and zero if it has had none.
 	LastUpdated time.Time
+
+	// stale is the stack as it was before its latest change of status.
+	stale *Stack
+}
+
+// StackEvent is a change of status of a resource, or of the stack itself.
+type StackEvent struct {
+	StackResource
+	At     time.Time `xml:"Timestamp"`
+	Reason string    `xml:"ResourceStatusReason,omitempty"`
 }
 
 // StackResource is one deployed resource of a stack.
@@ -54,11 +68,22 @@ func (s *Simulator) PutStack(stack Stack) {
 
 // SetStackStatus sets the status of a stack, which it adds if need be.
 func (s *Simulator) SetStackStatus(id, status string) {
+	s.ChangeStack(id, func(stack *Stack) {
+		if stack.Status != status && stack.Status != "" {
+			stack.stale = nil // Only one earlier state is kept.
+			stack.stale = new(*stack)
+		}
+		stack.Status = status
+		if status == "UPDATE_IN_PROGRESS" || status == "UPDATE_ROLLBACK_IN_PROGRESS" && s.options.RollbackMovesLastUpdated {
+			stack.LastUpdated = s.clock.now()
+		}
+	})
+}
+
+// ChangeStack edits a stack, which it adds if need be. The change must not use the simulator.
+func (s *Simulator) ChangeStack(id string, change func(*Stack)) {
 	defer s.lock()()
-	stack := s.stackWithID(id)
-	if stack.Status = status; status == "UPDATE_IN_PROGRESS" {
-		stack.LastUpdated = s.clock.now()
-	}
+	change(s.stackWithID(id))
 }
 
 func (s *Simulator) stackWithID(id string) *Stack {
@@ -77,74 +102,4 @@ func (s *Simulator) findStack(nameOrID string) *Stack {
 		}
 	}
 	return nil
-}
-
-// onStack hands an operation the stack that its form names.
-func (s *Simulator) onStack(operate func(*Stack, url.Values) any) queryOperation {
-	return func(form url.Values) (any, *Error) {
-		name := form.Get("StackName")
-		if stack := s.findStack(name); stack != nil {
-			return operate(stack, form), nil
-		}
-		if s.options.UnknownStackStatus == "" {
-			return nil, validationError("Stack with id %s does not exist", name)
-		}
-		return operate(&Stack{ID: name, Status: s.options.UnknownStackStatus}, form), nil
-	}
-}
-
-func describeStacks(stack *Stack, _ url.Values) any {
-	type parameter struct{ ParameterKey, ParameterValue string }
-	type output struct{ OutputKey, OutputValue string }
-	type DescribeStacksResult struct {
-		ID          string      `xml:"Stacks>member>StackId"`
-		Name        string      `xml:"Stacks>member>StackName"`
-		Status      string      `xml:"Stacks>member>StackStatus"`
-		ParentID    string      `xml:"Stacks>member>ParentId,omitempty"`
-		RootID      string      `xml:"Stacks>member>RootId,omitempty"`
-		LastUpdated *time.Time  `xml:"Stacks>member>LastUpdatedTime,omitempty"`
-		Parameters  []parameter `xml:"Stacks>member>Parameters>member"`
-		Outputs     []output    `xml:"Stacks>member>Outputs>member"`
-	}
-	result := DescribeStacksResult{ID: stack.ID, Name: stack.Name(), Status: stack.Status, ParentID: stack.ParentID, RootID: stack.RootID}
-	if !stack.LastUpdated.IsZero() {
-		result.LastUpdated = new(stack.LastUpdated.UTC())
-	}
-	for _, key := range slices.Sorted(maps.Keys(stack.Outputs)) {
-		result.Outputs = append(result.Outputs, output{key, stack.Outputs[key]})
-	}
-	for _, key := range slices.Sorted(maps.Keys(stack.Parameters)) {
-		result.Parameters = append(result.Parameters, parameter{key, stack.Parameters[key]})
-	}
-	return result
-}
-
-func getTemplate(stack *Stack, _ url.Values) any {
-	type GetTemplateResult struct{ TemplateBody string }
-	return GetTemplateResult{stack.Template}
-}
-
-// describeStackResources stops at a full page, and does not say that there is more.
-func describeStackResources(stack *Stack, form url.Values) any {
-	type DescribeStackResourcesResult struct {
-		Resources []StackResource `xml:"StackResources>member"`
-	}
-	resources := slices.DeleteFunc(slices.Clone(stack.Resources), func(resource StackResource) bool {
-		return form.Has("LogicalResourceId") && form.Get("LogicalResourceId") != resource.LogicalID
-	})
-	return DescribeStackResourcesResult{resources[:min(len(resources), largestPage)]}
-}
-
-func (s *Simulator) listStackResources(stack *Stack, form url.Values) any {
-	type ListStackResourcesResult struct {
-		Resources []StackResource `xml:"StackResourceSummaries>member"`
-		NextToken string          `xml:",omitempty"`
-	}
-	first, _ := strconv.Atoi(form.Get("NextToken"))
-	rest := stack.Resources[min(max(first, 0), len(stack.Resources)):]
-	size := s.pageSize(0)
-	if len(rest) <= size {
-		return ListStackResourcesResult{Resources: rest}
-	}
-	return ListStackResourcesResult{rest[:size], strconv.Itoa(first + size)}
 }

@@ -3,7 +3,6 @@ package simulator
 import (
 	"cmp"
 	"net/http"
-	"net/url"
 	"strconv"
 	"strings"
 	"time"
@@ -12,7 +11,8 @@ import (
 // session is who is behind a set of assumed credentials.
 type session struct{ role, name string }
 
-func (s *Simulator) assumeRole(form url.Values) (any, *Error) {
+func (s *Simulator) assumeRole(r *request) (any, *Error) {
+	form := r.query
 	caller := session{form.Get("RoleArn"), form.Get("RoleSessionName")}
 	seconds, _ := strconv.Atoi(cmp.Or(form.Get("DurationSeconds"), "3600"))
 	switch {

@@ -18,7 +18,7 @@ import (
 // listed after those it depends on, and rolls back if that fails. A stack whose
 // creation was rolled back is created anew, as the CDK's CLI does.
 func (s *Stack) Deploy(ctx context.Context, trouble Trouble, resources ...Resource) *Operation {
-	return s.deploy(ctx, trouble, func(yield func(Resource, error) bool) {
+	return s.deploy(ctx, trouble, declare(resources), func(yield func(Resource, error) bool) {
 		for _, resource := range resources {
 			if !yield(resource, nil) {
 				return
@@ -29,16 +29,17 @@ func (s *Stack) Deploy(ctx context.Context, trouble Trouble, resources ...Resour
 
 // deploy takes each resource only when its turn comes, since its properties may
 // depend on the attributes of those before it.
-func (s *Stack) deploy(ctx context.Context, trouble Trouble, resources iter.Seq2[Resource, error]) *Operation {
+func (s *Stack) deploy(ctx context.Context, trouble Trouble, declared declarations, resources iter.Seq2[Resource, error]) *Operation {
 	s.begin(trouble)
 	switch {
 	case s.Stuck():
 		s.operation.Reason = fmt.Sprintf("the stack is in %s and cannot be updated", s.status)
 		return s.end()
 	case s.Exists():
+		s.deploying = declared
 		s.enter(types.StackStatusUpdateInProgress)
 	default:
-		s.id, s.created = s.sim.NewStackID(s.options.Name), false
+		s.id, s.created, s.deploying = s.sim.NewStackID(s.options.Name), false, declared
 		s.enter(types.StackStatusCreateInProgress)
 	}
 	if s.operation.Reason = s.attempt(ctx, resources); s.operation.Reason == "" {
@@ -57,6 +58,7 @@ func (s *Stack) complete(ctx context.Context) {
 		s.cleanUp(ctx, s.attempted)
 	}
 	s.resources, s.attempted, s.unsettled, s.created = s.attempted, nil, nil, true
+	s.declared = s.deploying
 	s.enter(final)
 }
 
@@ -151,14 +153,20 @@ func (s *Stack) put(ctx context.Context, current Deployed, want Resource) (resul
 }
 
 // responseURL is never called. Like CloudFormation's, it says when it was signed.
-const responseURL = "https://responses.invalid/?X-Amz-Date="
+func (s *Stack) responseURL() string {
+	const address = "https://responses.invalid/"
+	if s.options.UndatedURLs {
+		return address
+	}
+	return address + "?X-Amz-Date=" + s.sim.Now().UTC().Format("20060102T150405Z")
+}
 
 func (s *Stack) event(requestType cfn.RequestType, resource Deployed) cfn.Event {
 	return cfn.Event{
 		RequestType:        requestType,
 		RequestID:          s.sim.NewID(),
 		StackID:            s.id,
-		ResponseURL:        responseURL + s.sim.Now().UTC().Format("20060102T150405Z"),
+		ResponseURL:        s.responseURL(),
 		ResourceType:       resource.Type,
 		LogicalResourceID:  resource.LogicalID,
 		ResourceProperties: resource.Properties,

@@ -103,7 +103,7 @@ func (s *Stack) begin(trouble Trouble) {
 
 func (s *Stack) enter(status Status) {
 	s.status = status
-	s.sim.SetStackStatus(s.id, string(status))
+	s.publishStatus()
 	s.operation.Phases = append(s.operation.Phases, &Phase{Status: status, Started: s.sim.Now()})
 }
 

@@ -49,6 +49,7 @@ func (s *Stack) rollBack(ctx context.Context) (failure string) {
 // rollBackUpdate reverses the updates that kept their physical ID. What was
 // created, replacements included, goes in the clean-up.
 func (s *Stack) rollBackUpdate(ctx context.Context, skip []string) (failure string) {
+	s.deploying = s.declared
 	s.enter(types.StackStatusUpdateRollbackInProgress)
 	s.wait(ctx, s.trouble.RollbackDelay)
 	for i, earlier := range s.resources {

@@ -33,6 +33,10 @@ type Options struct {
 	// Sleep lets time pass. The default advances the simulator's clock, which
 	// only suits a stack that has that clock to itself.
 	Sleep func(time.Duration)
+	// ChangeSets deploys through change sets, as the CDK and SAM do.
+	ChangeSets bool
+	// UndatedURLs leaves X-Amz-Date, which AWS does not promise, out of each ResponseURL.
+	UndatedURLs bool
 	// Observer, if set, is told of every request while the stack waits for it.
 	Observer Observer
 }
@@ -89,6 +93,8 @@ type Stack struct {
 	unsettled []Deployed
 	// reading is that of the last deploy that failed without a rollback.
 	reading Reading
+	// declared is what the last successful deploy declared, and deploying what the latest one did.
+	declared, deploying declarations
 
 	waiters   []*waiter
 	operation *Operation

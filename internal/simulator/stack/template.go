@@ -25,9 +25,10 @@ type Template struct {
 	// Omissions are the parts of it that a simulation has to leave out.
 	Omissions []template.Problem
 
-	root    *project.Template
-	options project.Options
-	order   []template.Declaration
+	root     *project.Template
+	options  project.Options
+	order    []template.Declaration
+	declared declarations
 }
 
 // Prepare evaluates a template for this stack. The error joins the problems for
@@ -59,7 +60,8 @@ func (s *Stack) Prepare(root *project.Template, parameters template.Parameters) 
 			t.add(tree, resource)
 		}
 	}
-	return t, cmp.Or(tree.Err(), errors.Join(problems...))
+	t.declared, err = declareTree(tree, t.order)
+	return t, cmp.Or(tree.Err(), errors.Join(problems...), err)
 }
 
 func (t *Template) noteIfUnopened(tree *project.Tree, d template.Declaration) {
@@ -125,7 +127,7 @@ func (s *Stack) DeployTemplate(ctx context.Context, trouble Trouble, t *Template
 		return value
 	}
 	tree := project.NewTree(t.root, options)
-	return s.deploy(ctx, trouble, func(yield func(Resource, error) bool) {
+	return s.deploy(ctx, trouble, t.declared, func(yield func(Resource, error) bool) {
 		for _, declaration := range t.order {
 			// Other resources are evaluated too, since they may ask for an attribute that is missing.
 			resource := tree.Resource(declaration.LogicalID)

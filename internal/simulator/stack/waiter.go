@@ -34,6 +34,7 @@ func (s *Stack) send(ctx context.Context, event cfn.Event) *Request {
 	now := s.sim.Now()
 	request := &Request{Event: event, During: s.status, Sent: now, stack: s}
 	s.phase().Requests = append(s.phase().Requests, request)
+	s.publish()
 	s.options.Observer.Sent(request)
 	defer s.options.Observer.Ended(request)
 

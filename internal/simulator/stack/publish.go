@@ -1,0 +1,118 @@
+package stack
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/ekscfn/ekscfn/internal/simulator"
+	"github.com/ekscfn/ekscfn/internal/template"
+	"github.com/ekscfn/ekscfn/internal/template/project"
+)
+
+// KeyType is the one type that a stack lists although it sends it no events.
+const KeyType = "AWS::KMS::Key"
+
+// declarations are what a deploy gives CloudFormation.
+type declarations struct {
+	// templates are by the path of their stack, which is "" for the root.
+	templates map[string]string
+	keys      []Deployed
+}
+
+// declare writes the template of one stack that holds these resources.
+func declare(resources []Resource) declarations {
+	type entry struct {
+		Type                                string
+		DeletionPolicy, UpdateReplacePolicy string         `json:",omitempty"`
+		Properties                          map[string]any `json:",omitempty"`
+	}
+	entries := map[string]entry{}
+	for _, r := range resources {
+		entries[r.LogicalID] = entry{r.Type, r.DeletionPolicy, r.UpdateReplacePolicy, r.Properties}
+	}
+	text, _ := json.Marshal(map[string]any{"Resources": entries}) // They are plain data.
+	return declarations{templates: map[string]string{"": string(text)}}
+}
+
+func declareTree(tree *project.Tree, order []template.Declaration) (declarations, error) {
+	declared := declarations{templates: map[string]string{}}
+	for _, instance := range tree.Stacks() {
+		text, err := instance.Template.Encode()
+		if err != nil {
+			return declared, err
+		}
+		declared.templates[instance.Path] = string(text)
+	}
+	for _, d := range order {
+		if d.Type == KeyType {
+			declared.keys = append(declared.keys, Deployed{Resource: Resource{LogicalID: d.LogicalID, Type: d.Type}, PhysicalID: keyID(tree, d.LogicalID)})
+		}
+	}
+	return declared, nil
+}
+
+// keyID returns the ID within the made-up ARN that a cluster's events carry for the key.
+func keyID(tree *project.Tree, keyPath string) string {
+	stackPath, logicalID := project.Split(keyPath)
+	instance, _ := tree.Stack(stackPath) // It has listed the key.
+	properties := template.Value{Kind: template.Map, Fields: []template.Field{{Key: "keyArn", Value: instance.Attribute(logicalID, "Arn")}}}
+	return path.Base(fmt.Sprint(properties.Request(nil)["keyArn"]))
+}
+
+// publishStatus gives the stack's new status to it and to its nested stacks.
+func (s *Stack) publishStatus() {
+	for _, id := range s.stackIDs() {
+		s.sim.SetStackStatus(id, string(s.status))
+	}
+	s.publish()
+}
+
+// publish makes CloudFormation's API show the resources and the templates of the stack and its nested stacks.
+func (s *Stack) publish() {
+	listed, ids := map[string][]simulator.StackResource{}, s.stackIDs()
+	for _, resource := range s.listed() {
+		stackPath, logicalID := project.Split(resource.LogicalID)
+		listed[stackPath] = append(listed[stackPath], simulator.StackResource{LogicalID: logicalID, PhysicalID: resource.PhysicalID, Type: resource.Type})
+	}
+	for stackPath, id := range ids {
+		s.sim.ChangeStack(id, func(stack *simulator.Stack) {
+			stack.Status = cmp.Or(stack.Status, string(s.status)) // A nested stack may be new.
+			stack.Resources, stack.OldTemplate = listed[stackPath], s.declared.templates[stackPath]
+			if text, stays := s.deploying.templates[stackPath]; stays {
+				stack.Template = text
+			}
+			if parent, _ := project.Split(stackPath); stackPath != "" {
+				stack.ParentID, stack.RootID = ids[parent], s.id
+			}
+			if s.options.ChangeSets {
+				stack.ChangeSetID = fmt.Sprintf("%s/changeSet-%d", id, stack.LastUpdated.Unix())
+			}
+		})
+	}
+}
+
+// listed returns the latest of each logical ID. What a deploy removes is there until the clean-up has ended.
+func (s *Stack) listed() (listed []Deployed) {
+	for _, resource := range slices.Concat(s.resources, s.unsettled, s.attempted, s.deploying.keys) {
+		if i := index(listed, resource.LogicalID); i >= 0 {
+			listed[i] = resource
+		} else {
+			listed = append(listed, resource)
+		}
+	}
+	return listed
+}
+
+// stackIDs returns the ARNs of the stack and its nested stacks, by path.
+func (s *Stack) stackIDs() map[string]string {
+	ids := map[string]string{"": s.id}
+	for _, resource := range slices.Concat(s.resources, s.unsettled, s.attempted) {
+		if project.IsNestedStack(resource.Type) {
+			ids[resource.LogicalID] = resource.PhysicalID
+		}
+	}
+	return ids
+}
