@@ -36,7 +36,7 @@ func (c *resourceChange) isActionCertain() bool {
 // checkCondition reports whether it matters that the resource may not exist on one side.
 func (c *resourceChange) checkCondition() bool {
 	before, after := existence(c.old), existence(c.updated)
-	harmless := c.Action == plan.None && (same(before, after) || c.updated == nil)
+	harmless := c.Action == plan.None && (template.Same(before, after) || c.updated == nil)
 	if harmless || isDecided(before) && isDecided(after) {
 		return false
 	}
@@ -59,10 +59,10 @@ func existence(r *template.Resource) *template.Value {
 // CloudFormation rejects, or to another account, which lacks the resource.
 // The provider's own stack may change, since it keeps its token.
 func (c *resourceChange) checkTokenAndAccount(before, after *template.Value) {
-	if old, updated := get(before, "ServiceToken"), get(after, "ServiceToken"); old.Text != strings.ReplaceAll(updated.Text, mayChangeMark, "") {
+	if old, updated := before.GetFold("ServiceToken"), after.GetFold("ServiceToken"); old.Text != strings.ReplaceAll(updated.Text, mayChangeMark, "") {
 		c.unresolved.add("ServiceToken", old, updated)
 	}
-	old, updated := get(before, "AssumeRoleArn"), get(after, "AssumeRoleArn")
+	old, updated := before.GetFold("AssumeRoleArn"), after.GetFold("AssumeRoleArn")
 	if from, to := accountOf(old), accountOf(updated); from != "" && to != "" && from != to {
 		c.unresolved.add("AssumeRoleArn", old, updated)
 	}
@@ -80,7 +80,7 @@ func accountOf(v *template.Value) string {
 // saw a default in their place, or compared their stand-in with the live resource.
 func (c *resourceChange) checkRefusedValues() {
 	c.updated.Properties.Walk(nil, func(path *field.Path, v *template.Value) {
-		if v.Kind == template.Unknown && c.isRefused(path.String()) && (!v.IsSent(path) || c.live.wasRead() && !isNewID(v)) {
+		if v.Kind == template.Unknown && c.isRefused(path.String()) && (!v.IsSent(path) || c.live.wasRead() && !v.IsNewID()) {
 			c.unresolved.addIfUnknown(path.String(), v)
 		}
 	})

@@ -143,9 +143,9 @@ func (c *resourceChange) deleteOld() {
 func (c *resourceChange) update() {
 	before, after := c.old.Properties, c.updated.Properties
 	switch {
-	case same(before, after) && len(c.updated.Problems()) == 0: // CloudFormation sends no request.
+	case template.Same(before, after) && len(c.updated.Problems()) == 0: // CloudFormation sends no request.
 	case c.isInvalid(c.old):
-	case differ(get(before, "ServiceToken"), get(after, "ServiceToken")):
+	case template.Differ(before.GetFold("ServiceToken"), after.GetFold("ServiceToken")):
 		c.refuseChangeOf("ServiceToken")
 	case c.Provider == project.Ekscfn:
 		c.checkTokenAndAccount(before, after)
@@ -204,5 +204,5 @@ func durationOf(kind spec.Kind, decision plan.Plan) time.Duration {
 }
 
 func timeoutOf(r *template.Resource) time.Duration {
-	return min(environment.ServiceTimeout(get(r.Properties, "ServiceTimeout").Text), environment.MaxTimeout)
+	return min(environment.ServiceTimeout(r.Properties.GetFold("ServiceTimeout").Text), environment.MaxTimeout)
 }

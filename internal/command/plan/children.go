@@ -48,7 +48,7 @@ func (p *planner) indexChildren() map[string][]*template.Resource {
 			continue
 		}
 		if r := p.old.Resource(d.LogicalID); r.Exists.Is("true") {
-			key := childType + lookUp(r.Properties, clusterPath).Fingerprint()
+			key := childType + r.Properties.Find(clusterPath).Fingerprint()
 			index[key] = append(index[key], r)
 		}
 	}

@@ -58,18 +58,18 @@ func whyUnopened(tree *project.Tree, r *template.Resource) error {
 // isUnchanged reports whether a resource that cannot be opened is given the same as before.
 func isUnchanged(old, updated *template.Resource) bool {
 	switch {
-	case old.Type != updated.Type || !same(old.Exists, updated.Exists):
+	case old.Type != updated.Type || !template.Same(old.Exists, updated.Exists):
 		return false
 	case !project.IsNestedStack(old.Type):
-		return same(old.Properties, updated.Properties)
+		return template.Same(old.Properties, updated.Properties)
 	}
 	return isSameRemoteFile(project.Location(old), project.Location(updated)) &&
-		same(old.Properties.Get("Parameters"), updated.Properties.Get("Parameters"))
+		template.Same(old.Properties.Get("Parameters"), updated.Properties.Get("Parameters"))
 }
 
 // isSameRemoteFile is false for a local path, even one that Rain uploads, since that file changes under its name.
 func isSameRemoteFile(old, updated *template.Value) bool {
-	return same(old, updated) && !project.IsLocal(updated) && !strings.Contains(updated.Text, "Rain::")
+	return template.Same(old, updated) && !project.IsLocal(updated) && !strings.Contains(updated.Text, "Rain::")
 }
 
 // unchangedTemplate gives the new side the old template of a nested stack whose URL stays the same.

@@ -27,7 +27,7 @@ func (p *planner) warnOfDeletions() {
 	staying := map[string]string{} // a profile, by its cluster's name
 	for _, r := range p.Resources {
 		if old := existing(p.old, r.LogicalID); r.Kind == spec.KindProfile && old != nil && !r.deletesOld && r.Action != Unknown {
-			staying[get(old.Properties, "Config", spec.ProfileCluster).String()] = r.LogicalID
+			staying[configOf(old).GetFold(spec.ProfileCluster).String()] = r.LogicalID
 		}
 	}
 	for i, r := range p.Resources {

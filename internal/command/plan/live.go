@@ -57,7 +57,7 @@ func (d *Deployment) readLive(ctx context.Context, client *eks.Client) error {
 			continue
 		}
 		if kind == spec.KindProfile {
-			stated := get(configOf(deployed.Resource(path)), spec.ProfileCluster)
+			stated := configOf(deployed.Resource(path)).GetFold(spec.ProfileCluster)
 			if cluster = stated.Text; stated.Kind != template.Text {
 				continue
 			}

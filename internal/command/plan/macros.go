@@ -57,11 +57,11 @@ func (p *planner) macroWithinChanges(path string) bool {
 // templateContextChanges reports whether anything changes that could remove a cluster that a macro writes, or give it another role.
 func (p *planner) templateContextChanges(old, updated *project.Instance) bool {
 	sectionChanges := func(name string) bool {
-		return !same(template.AsWritten(template.Lookup(old.Template.Root, name)), template.AsWritten(template.Lookup(updated.Template.Root, name)))
+		return !template.Same(template.AsWritten(template.Lookup(old.Template.Root, name)), template.AsWritten(template.Lookup(updated.Template.Root, name)))
 	}
 	parameterChanges := func(declared template.Entry) bool {
 		before := old.Parameter(declared.Name)
-		return before != nil && !same(before, updated.Parameter(declared.Name))
+		return before != nil && !template.Same(before, updated.Parameter(declared.Name))
 	}
 	idChanges := func(d template.Declaration) bool {
 		change := kept

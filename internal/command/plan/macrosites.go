@@ -66,7 +66,7 @@ func siteWithin(tree *project.Tree, path string) *macroSite {
 }
 
 func (s *macroSite) hasSameInputs(other *macroSite) bool {
-	return !s.isUnreadable && !other.isUnreadable && slices.EqualFunc(s.inputs, other.inputs, same)
+	return !s.isUnreadable && !other.isUnreadable && slices.EqualFunc(s.inputs, other.inputs, template.Same)
 }
 
 // isHarmlessTransform is true of AWS's own transforms, which leave clusters as they are written.

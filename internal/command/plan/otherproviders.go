@@ -68,8 +68,8 @@ func (c *resourceChange) replacingChanges() (causes []Change) {
 	for _, path := range c.replacingPaths() {
 		before, after := c.setting(c.old, path), c.setting(c.updated, path)
 		switch {
-		case same(before, after):
-		case differ(before, after):
+		case template.Same(before, after):
+		case template.Differ(before, after):
 			causes = append(causes, Change{Path: "Config." + path, From: displayValue(before), To: displayValue(after)})
 		default:
 			c.mayGetNewID = true
@@ -88,8 +88,8 @@ func (c *resourceChange) replacingPaths() (paths []string) {
 		return nodeReplacing
 	}
 	// The Node handlers create a profile anew for every update.
-	for _, p := range pairs(configOf(c.old), configOf(c.updated)) {
-		paths = append(paths, p.key)
+	for _, p := range template.Pairs(configOf(c.old), configOf(c.updated)) {
+		paths = append(paths, p.Key)
 	}
 	return paths
 }
@@ -97,7 +97,7 @@ func (c *resourceChange) replacingPaths() (paths []string) {
 // setting returns a value as the provider compares it. CloudFormation counts
 // stating a default as a change, and the Node handlers do not.
 func (c *resourceChange) setting(r *template.Resource, path string) *template.Value {
-	v := lookUp(r.Properties, "Config."+path)
+	v := r.Properties.Find("Config." + path)
 	if c.Provider == project.NodeHandlers && v.Kind == template.Absent && (path == spec.CreatorIsAdmin || path == spec.SelfManagedAddons) {
 		return template.NewText("true")
 	}
@@ -119,7 +119,7 @@ func (c *resourceChange) keptName() (name *template.Value, keeps bool) {
 		path = spec.ProfileName
 	}
 	name = c.setting(c.updated, path)
-	return name, name.Kind != template.Absent && same(c.setting(c.old, path), name)
+	return name, name.Kind != template.Absent && template.Same(c.setting(c.old, path), name)
 }
 
 // checkNetworkChange covers older releases of the Node handlers, which replace a cluster for a new network.
@@ -127,7 +127,7 @@ func (c *resourceChange) checkNetworkChange() {
 	for _, path := range []string{spec.SubnetIDs, spec.SecurityGroupIDs} {
 		before, after := c.setting(c.old, path), c.setting(c.updated, path)
 		switch _, isNamed := c.keptName(); {
-		case sameSet(before, after):
+		case template.SameSet(before, after):
 		case isNamed:
 			c.warn("Older releases of the CDK's Node handlers refuse a change to %s, since they would have to replace the cluster.", path)
 		case !c.planner.isSkipped(c.LogicalID):
@@ -159,7 +159,7 @@ func (c *resourceChange) warnOfNodeHandlers() {
 	if len(updates) > 1 {
 		c.warn("The CDK's Node handlers make one EKS update in a deploy, so this one is likely to fail. Deploy the changes one at a time.")
 	}
-	if !same(c.setting(c.old, spec.Encryption), c.setting(c.updated, spec.Encryption)) {
+	if !template.Same(c.setting(c.old, spec.Encryption), c.setting(c.updated, spec.Encryption)) {
 		c.warn("The CDK's Node handlers refuse any change to encryptionConfig, so the deploy is likely to fail.")
 	}
 	if c.Action == plan.Update {

@@ -49,11 +49,11 @@ func hasCode(refusals []*refusal.Refusal, code refusal.Code) bool {
 // isInCallersAccount is false if the provider may act in another account, where the same name is another resource.
 func (c *resourceChange) isInCallersAccount() bool {
 	properties, own := cmp.Or(c.updated, c.old).Properties, c.planner.deployment.pseudo["AWS::AccountId"]
-	if account := accountOf(get(properties, "ServiceToken")); account != "" && account != own {
+	if account := accountOf(properties.GetFold("ServiceToken")); account != "" && account != own {
 		return false
 	}
-	role := get(properties, "AssumeRoleArn")
-	return role.Kind == template.Absent || isID(role) || own != "" && accountOf(role) == own
+	role := properties.GetFold("AssumeRoleArn")
+	return role.Kind == template.Absent || role.IsID() || own != "" && accountOf(role) == own
 }
 
 // isIdentified reports whether plan knows which cluster or profile a request is about.
@@ -63,7 +63,7 @@ func (c *resourceChange) isIdentified(old decoded) bool {
 	}
 	// A placeholder is fine as the name of something new, but names nothing to attach to.
 	return c.updated == nil || !c.decode(c.updated.Properties).common().Attaches() ||
-		nameOf(c.updated).Known() && get(configOf(c.updated), spec.ProfileCluster).Known()
+		nameOf(c.updated).Known() && configOf(c.updated).GetFold(spec.ProfileCluster).Known()
 }
 
 func (c *resourceChange) event(old, updated decoded) cfn.Event {
@@ -89,7 +89,7 @@ func (c *resourceChange) event(old, updated decoded) cfn.Event {
 func (p *planner) mayCreate(path string, name *template.Value) bool {
 	isOneOfSeveralStacks := p.options.outputMayChange != nil
 	return isOneOfSeveralStacks || slices.ContainsFunc(p.asStated.Declarations(), func(d template.Declaration) bool {
-		return d.LogicalID != path && kindOf(d.Type) != "" && same(nameOf(p.asStated.Resource(d.LogicalID)), name)
+		return d.LogicalID != path && kindOf(d.Type) != "" && template.Same(nameOf(p.asStated.Resource(d.LogicalID)), name)
 	})
 }
 

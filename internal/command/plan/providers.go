@@ -54,7 +54,7 @@ func (p *planner) noteHandlerSwap(r *Resource, old, updated *template.Resource) 
 	}
 	switch before := p.old.HandlersIn(project.CDKProviderOf(old)); {
 	case before == r.Provider || before == project.UnknownHandlers:
-	case updated != nil && same(old.Properties, updated.Properties):
+	case updated != nil && template.Same(old.Properties, updated.Properties):
 		r.note("The deploy swaps its handlers for %s.", handlersName(r.Provider))
 	default:
 		r.warn("The deploy both swaps the handlers for %s and changes the %s, so a rollback may run on the other handlers. "+

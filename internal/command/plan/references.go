@@ -21,8 +21,6 @@ const (
 )
 
 const (
-	// newRevision marks the ID of a resource that the deploy makes.
-	newRevision = "new"
 	// mayChangeMark follows the name of a value that the deploy may or may not change.
 	mayChangeMark = " (may change)"
 )
@@ -48,19 +46,19 @@ func (p *planner) decideIDChange(path string) idChange {
 		return mayChange
 	case mayBeOrHoldCluster(updated.Type):
 		return idChangeOf(p.resource(path))
-	case old.Type != updated.Type || !same(old.Exists, updated.Exists):
+	case old.Type != updated.Type || !template.Same(old.Exists, updated.Exists):
 		return mayChange
 	}
 	before, _ := old.Identity()
 	after, exact := updated.Identity()
-	if same(before, after) {
+	if template.Same(before, after) {
 		return kept
 	}
 	problems := append(old.Problems(), updated.Problems()...)
 	for _, problem := range problems {
 		p.note("%v", problem)
 	}
-	if exact && len(problems) == 0 && differ(before, after) {
+	if exact && len(problems) == 0 && template.Differ(before, after) {
 		return replaced
 	}
 	return mayChange
@@ -112,9 +110,9 @@ func (p *planner) newAttribute(path, attribute string) *template.Value {
 	case mayChange:
 		s.Name, s.Resource = s.Name+mayChangeMark, ""
 	case replaced:
-		s.Name, s.Revision = s.Name+" (replaced)", newRevision
+		s.Name, s.Revision = s.Name+" (replaced)", template.NewRevision
 	default:
-		s.Revision = newRevision
+		s.Revision = template.NewRevision
 	}
 	return template.NewUnknown(s)
 }
@@ -150,7 +148,7 @@ func (p *planner) outputsThatMayChange() []string {
 		return nil // There is no other stack to ask.
 	}
 	return slices.DeleteFunc(p.updated.Root.OutputNames(), func(name string) bool {
-		return same(p.old.Root.OutputValue(name), p.updated.Root.OutputValue(name))
+		return template.Same(p.old.Root.OutputValue(name), p.updated.Root.OutputValue(name))
 	})
 }
 
@@ -188,7 +186,7 @@ func statedName(tree *project.Tree, names map[string]*template.Value, path, attr
 
 func nameOf(r *template.Resource) *template.Value {
 	if kindOf(r.Type) == spec.KindProfile {
-		return get(configOf(r), spec.ProfileName)
+		return configOf(r).GetFold(spec.ProfileName)
 	}
-	return get(configOf(r), spec.Name)
+	return configOf(r).GetFold(spec.Name)
 }

@@ -33,5 +33,5 @@ func configOf(r *template.Resource) *template.Value {
 	if r.Type == project.NativeClusterType {
 		return r.Properties
 	}
-	return lookUp(r.Properties, "Config")
+	return r.Properties.Find("Config")
 }

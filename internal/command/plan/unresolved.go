@@ -40,7 +40,7 @@ func (u *unresolved) addProperties(properties *template.Value, names ...string) 
 		u.addIfUnknown(allProperties, properties)
 	}
 	for _, name := range names {
-		u.addIfUnknown(name, get(properties, name))
+		u.addIfUnknown(name, properties.GetFold(name))
 	}
 }
 
@@ -48,13 +48,13 @@ func (u *unresolved) addProperties(properties *template.Value, names ...string) 
 // each unresolved change, so that a placeholder never decides a plan.
 func (u *unresolved) withoutUnresolvedChanges(path *field.Path, old, updated *template.Value) *template.Value {
 	switch {
-	case isDeliveryProperty(path) || sameSet(old, updated) || updated.Known() && (old.Known() || u.isLiveKnown && isFullySent(path, old)):
+	case isDeliveryProperty(path) || template.SameSet(old, updated) || updated.Known() && (old.Known() || u.isLiveKnown && isFullySent(path, old)):
 		return updated
 	case isSetting(path) && (!isFullySent(path, old) || !isFullySent(path, updated)):
 		// An unknown switch or mode may decide what the settings beside it mean.
-	case both(old, updated, template.Map):
+	case template.Both(old, updated, template.Map):
 		return u.withoutUnresolvedFields(path, old, updated)
-	case differ(old, updated) || isTag(path) && isAddedOrRemoved(old, updated):
+	case template.Differ(old, updated) || isTag(path) && isAddedOrRemoved(old, updated):
 		return updated
 	}
 	u.add(pathText(path), old, updated)
@@ -63,9 +63,9 @@ func (u *unresolved) withoutUnresolvedChanges(path *field.Path, old, updated *te
 
 func (u *unresolved) withoutUnresolvedFields(path *field.Path, old, updated *template.Value) *template.Value {
 	sure := &template.Value{Kind: template.Map}
-	for _, p := range pairs(old, updated) {
-		if v := u.withoutUnresolvedChanges(path.Child(p.key), p.old, p.updated); v.Kind != template.Absent {
-			sure.Fields = append(sure.Fields, template.Field{Key: p.key, Value: v})
+	for _, p := range template.Pairs(old, updated) {
+		if v := u.withoutUnresolvedChanges(path.Child(p.Key), p.Old, p.New); v.Kind != template.Absent {
+			sure.Fields = append(sure.Fields, template.Field{Key: p.Key, Value: v})
 		}
 	}
 	return sure

@@ -14,7 +14,7 @@ func (c *resourceChange) updateByEkscfn() {
 	before, after := c.old.Properties, c.updated.Properties
 	old := c.decode(before)
 	next := c.decode(c.certainProperties(old))
-	if !sameSet(get(before, "Config"), get(after, "Config")) {
+	if !template.SameSet(before.GetFold("Config"), after.GetFold("Config")) {
 		c.unresolved.addProperties(after, "ManagementPolicies", "ReplaceOnChanges", "SequenceUpdates", "VersionChanges")
 	}
 	decision := c.decide(old, next)
