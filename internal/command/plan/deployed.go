@@ -1,10 +1,8 @@
 package plan
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -32,18 +30,10 @@ func selectStacks(p *project.Project, name, region string) ([]*project.Stack, er
 	if !p.IsAssembly {
 		return []*project.Stack{{Name: name, Template: p.Stacks[0].Template}}, nil
 	}
-	var selected []*project.Stack
-	var names []string
-	for _, stack := range p.Stacks {
-		names = append(names, stack.Name)
-		if name == "" || (name == stack.Name || name == stack.DisplayName) && (region == "" || stack.Region == "" || region == stack.Region) {
-			selected = append(selected, stack)
-		}
+	if name == "" {
+		return p.Stacks, nil
 	}
-	if len(selected) == 0 {
-		return nil, fmt.Errorf("%s has no stack %q in %s; its stacks are %s", p.Path, name, cmp.Or(region, "any Region"), strings.Join(names, ", "))
-	}
-	return selected, nil
+	return p.Select(name, region)
 }
 
 func planDeployed(ctx context.Context, accounts *accounts, stack *project.Stack, updated input, options Options) (Result, error) {

@@ -82,6 +82,25 @@ func TestAnAssemblyIsComparedWithItsDeployedStacks(t *testing.T) {
 	run(t, "cdk.out", "--stack", "typo").expect(t, cli.Usage, "", "its stacks are app, fresh")
 }
 
+func TestStacksArePickedByTheCDKsPatterns(t *testing.T) {
+	serve(t, simulator.New(simulator.Options{}))
+	t.Chdir(t.TempDir())
+	staged := func(stage string) string {
+		return manifest(strings.Replace(stackArtifact(stage+"-Eks", anywhere), "{", `{"displayName": "Pipeline/`+stage+`/Eks (`+stage+`-Eks)", `, 1))
+	}
+	files{
+		"manifest.json": manifest(stackArtifact("Pipeline", anywhere),
+			`"a": {"type": "cdk:cloud-assembly", "properties": {"directoryName": "prod"}}`, `"b": {"type": "cdk:cloud-assembly", "properties": {"directoryName": "test"}}`),
+		"Pipeline.yaml": "{}", "prod/manifest.json": staged("Prod"), "test/manifest.json": staged("Test"),
+		"prod/Prod-Eks.yaml": plainProject[rootFile], "test/Test-Eks.yaml": plainProject[rootFile],
+	}.write(t, ".")
+	const prod, both = "Prod-Eks/Cluster: create", "Prod-Eks/Cluster: create; Test-Eks/Cluster: create"
+	for pattern, want := range map[string]string{"Pipeline/Prod/*": prod, "Prod-Eks": prod, "Pipeline/*/Eks": both, "Pipeline/**": both, "**": both, "*": ""} {
+		run(t, ".", "--stack", pattern).expect(t, cli.OK, want, "")
+	}
+	run(t, ".", "--stack", "Pipeline/*").expect(t, cli.Usage, "", "its stacks are Pipeline, Pipeline/Prod/Eks, Pipeline/Test/Eks")
+}
+
 func TestStacksAreReadConcurrently(t *testing.T) {
 	account := simulator.New(simulator.Options{})
 	serve(t, account)

@@ -10,8 +10,7 @@ import (
 func Pair(old, updated []*Stack) (predecessors map[*Stack]*Stack, removed []*Stack) {
 	predecessors, removed = map[*Stack]*Stack{}, slices.Clone(old)
 	equal := func(a, b string) bool { return a == b }
-	compatible := func(a, b string) bool { return a == b || a == "" || b == "" }
-	for _, matches := range []func(a, b string) bool{equal, compatible} {
+	for _, matches := range []func(a, b string) bool{equal, MayBeSame} {
 		for _, stack := range updated {
 			i := slices.IndexFunc(removed, func(o *Stack) bool {
 				return matches(o.Name, stack.Name) && matches(o.Account, stack.Account) && matches(o.Region, stack.Region)
@@ -23,6 +22,11 @@ func Pair(old, updated []*Stack) (predecessors map[*Stack]*Stack, removed []*Sta
 		}
 	}
 	return predecessors, removed
+}
+
+// MayBeSame compares two names, accounts or Regions, of which an empty one is left open.
+func MayBeSame(a, b string) bool {
+	return a == b || a == "" || b == ""
 }
 
 // CheckComparable fails if one project is a template and the other has several

@@ -7,11 +7,14 @@ package project
 
 import (
 	"cmp"
+	"fmt"
 	"io"
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -83,6 +86,25 @@ func (p *Project) Documents() []*template.Document {
 		docs[i] = stack.Template.Document
 	}
 	return docs
+}
+
+// Select returns the stacks that a name in CloudFormation picks, or a pattern of the
+// CDK's, in which * stands for part of one name in a path and ** for any text.
+func (p *Project) Select(pattern, region string) ([]*Stack, error) {
+	wildcards := strings.NewReplacer(`\*\*`, ".*", `\*`, "[^/]*", `\?`, "[^/]")
+	matches := regexp.MustCompile("^" + wildcards.Replace(regexp.QuoteMeta(strings.ToValidUTF8(pattern, ""))) + "$").MatchString
+	var selected []*Stack
+	var names []string
+	for _, stack := range p.Stacks {
+		names = append(names, stack.DisplayName)
+		if (pattern == stack.Name || matches(stack.DisplayName)) && MayBeSame(region, stack.Region) {
+			selected = append(selected, stack)
+		}
+	}
+	if len(selected) == 0 {
+		return nil, fmt.Errorf("%s has no stack %q in %s; its stacks are %s", p.Path, pattern, cmp.Or(region, "any Region"), strings.Join(names, ", "))
+	}
+	return selected, nil
 }
 
 // Label names one of the project's stacks, with its account and Region if another has the same name.
