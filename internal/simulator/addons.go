@@ -2,6 +2,7 @@ package simulator
 
 import (
 	"cmp"
+	"maps"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/eks"
@@ -15,6 +16,7 @@ type Addon struct {
 	Version string
 	// Status defaults to ACTIVE.
 	Status                  types.AddonStatus
+	Issues                  []types.AddonIssue
 	ConfigurationValues     string
 	ServiceAccountRoleARN   string
 	PodIdentityAssociations []string
@@ -36,11 +38,12 @@ func (s *Simulator) PutAddon(clusterName string, addon Addon) error {
 	})
 }
 
-// RemoveAddon uninstalls an add-on at once.
+// RemoveAddon uninstalls an add-on at once, and EKS forgets its updates.
 func (s *Simulator) RemoveAddon(clusterName, name string) error {
 	return s.changeCluster(clusterName, func(c *cluster) *Error {
 		_, err := c.findAddon(name)
 		delete(c.addons, name)
+		maps.DeleteFunc(c.updates, func(_ string, u *update) bool { return u.Kind == AddonUpdate && u.Child == name })
 		return err
 	})
 }
@@ -114,6 +117,7 @@ func (s *Simulator) describedAddon(c *cluster, addon *Addon) *types.Addon {
 		AddonVersion:            &addon.Version,
 		ClusterName:             c.state.Name,
 		Status:                  addon.Status,
+		Health:                  &types.AddonHealth{Issues: addon.Issues},
 		ConfigurationValues:     nilIfEmpty(addon.ConfigurationValues),
 		ServiceAccountRoleArn:   nilIfEmpty(addon.ServiceAccountRoleARN),
 		PodIdentityAssociations: addon.PodIdentityAssociations,

@@ -34,12 +34,15 @@ func (r *reader) readAddons(ctx context.Context) error {
 }
 
 func (r *reader) describeAddon(ctx context.Context, name string) (Addon, error) {
-	reply, err := r.client.DescribeAddon(ctx, &eks.DescribeAddonInput{ClusterName: r.cluster, AddonName: &name})
+	reply, err := r.client.DescribeAddon(ctx, &eks.DescribeAddonInput{ClusterName: r.cluster, AddonName: &name}, outlastThrottling)
 	if err != nil || reply.Addon == nil {
 		return Addon{Name: name}, r.unlessDenied(cmp.Or(err, eksclient.ErrIncompleteReply), Addons, "eks:DescribeAddon")
 	}
 	addon := reply.Addon
-	return Addon{Name: name, Status: string(addon.Status), Version: aws.ToString(addon.AddonVersion), RoleARN: aws.ToString(addon.ServiceAccountRoleArn)}, nil
+	return Addon{
+		Name: name, Status: string(addon.Status), Version: aws.ToString(addon.AddonVersion),
+		RoleARN: aws.ToString(addon.ServiceAccountRoleArn), Issues: addonIssues(addon.Health),
+	}, nil
 }
 
 func (r *reader) offeredVersions(ctx context.Context, name string) ([]AddonVersion, error) {

@@ -36,7 +36,7 @@ func (r *reader) describeInsight(ctx context.Context, summary types.InsightSumma
 		KubernetesVersion: aws.ToString(summary.KubernetesVersion),
 		Reason:            aws.ToString(summary.InsightStatus.Reason),
 	}
-	reply, err := r.client.DescribeInsight(ctx, &eks.DescribeInsightInput{ClusterName: r.cluster, Id: summary.Id})
+	reply, err := r.client.DescribeInsight(ctx, &eks.DescribeInsightInput{ClusterName: r.cluster, Id: summary.Id}, outlastThrottling)
 	if err != nil || reply.Insight == nil {
 		return insight, r.unlessDenied(cmp.Or(err, eksclient.ErrIncompleteReply), Insights, "eks:DescribeInsight")
 	}

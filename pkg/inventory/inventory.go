@@ -19,12 +19,16 @@ type Part uint8
 const (
 	Versions Part = 1 << iota
 	Nodegroups
-	Profiles
+	// ProfileNames fills in Profiles without their Status, which takes a call for each.
+	ProfileNames
+	profileStatuses
 	Capabilities
 	Insights
 	Addons
 	// AddonVersions fills in Addon.Offered, and so implies Addons.
 	AddonVersions
+
+	Profiles = ProfileNames | profileStatuses
 )
 
 // Inventory is what was read. Every list but Versions is sorted by name.
@@ -82,6 +86,14 @@ func (inv Inventory) Children() (leaving, staying []string) {
 	return leaving, staying
 }
 
+// IsUpdatingAddon reports whether an add-on is installed and is being updated. EKS forgets an
+// add-on's updates when it is removed, so this tells such an update from one that does not show yet.
+func (inv Inventory) IsUpdatingAddon(name string) bool {
+	return slices.ContainsFunc(inv.Addons, func(addon Addon) bool {
+		return addon.Name == name && addon.Status == string(types.AddonStatusUpdating)
+	})
+}
+
 // Version returns what EKS says about a Kubernetes version, if it lists it.
 func (inv Inventory) Version(name string) (Version, bool) {
 	i := slices.IndexFunc(inv.Versions, func(version Version) bool { return version.Name == name })
@@ -107,6 +119,7 @@ type Child struct {
 // Nodegroup is a managed node group.
 type Nodegroup struct {
 	Name, Status, Version, AMIType string
+	Issues                         []Issue
 	// UpdatedAfterwards says that the same deploy brings it up to the cluster's new
 	// version. Only a template can tell, so Read never sets it.
 	UpdatedAfterwards bool
@@ -115,6 +128,7 @@ type Nodegroup struct {
 // Addon is a managed add-on that is installed.
 type Addon struct {
 	Name, Status, Version string
+	Issues                []Issue
 	// RoleARN is the IAM role of its service account, if it has one.
 	RoleARN string
 	// Offered holds every version of the add-on that EKS has, in no order.

@@ -41,18 +41,21 @@ func (r *reader) readNodegroups(ctx context.Context) error {
 }
 
 func (r *reader) describeNodegroup(ctx context.Context, name string) (Nodegroup, error) {
-	reply, err := r.client.DescribeNodegroup(ctx, &eks.DescribeNodegroupInput{ClusterName: r.cluster, NodegroupName: &name})
+	reply, err := r.client.DescribeNodegroup(ctx, &eks.DescribeNodegroupInput{ClusterName: r.cluster, NodegroupName: &name}, outlastThrottling)
 	if err != nil || reply.Nodegroup == nil {
 		return Nodegroup{Name: name}, r.unlessDenied(cmp.Or(err, eksclient.ErrIncompleteReply), Nodegroups, "eks:DescribeNodegroup")
 	}
 	group := reply.Nodegroup
-	return Nodegroup{Name: name, Status: string(group.Status), Version: aws.ToString(group.Version), AMIType: string(group.AmiType)}, nil
+	return Nodegroup{
+		Name: name, Status: string(group.Status), Version: aws.ToString(group.Version),
+		AMIType: string(group.AmiType), Issues: nodegroupIssues(group.Health),
+	}, nil
 }
 
 func (r *reader) readProfiles(ctx context.Context) error {
 	names, err := Names(ctx, r.client, *r.cluster)
 	if err != nil {
-		return r.unlessDenied(err, Profiles, "eks:ListFargateProfiles")
+		return r.unlessDenied(err, ProfileNames, "eks:ListFargateProfiles")
 	}
 	slices.Sort(names)
 	r.Profiles, err = describeAll(ctx, names, r.describeProfile)
@@ -60,9 +63,12 @@ func (r *reader) readProfiles(ctx context.Context) error {
 }
 
 func (r *reader) describeProfile(ctx context.Context, name string) (Child, error) {
-	reply, err := r.client.DescribeFargateProfile(ctx, &eks.DescribeFargateProfileInput{ClusterName: r.cluster, FargateProfileName: &name})
+	if r.Parts&profileStatuses == 0 {
+		return Child{Name: name}, nil
+	}
+	reply, err := r.client.DescribeFargateProfile(ctx, &eks.DescribeFargateProfileInput{ClusterName: r.cluster, FargateProfileName: &name}, outlastThrottling)
 	if err != nil || reply.FargateProfile == nil {
-		return Child{Name: name}, r.unlessDenied(cmp.Or(err, eksclient.ErrIncompleteReply), Profiles, "eks:DescribeFargateProfile")
+		return Child{Name: name}, r.unlessDenied(cmp.Or(err, eksclient.ErrIncompleteReply), profileStatuses, "eks:DescribeFargateProfile")
 	}
 	return Child{Name: name, Status: string(reply.FargateProfile.Status)}, nil
 }

@@ -17,8 +17,8 @@ const describesAtOnce = 10
 
 // Read reads the parts concurrently. If any add-ons are named, it leaves the others out.
 //
-// A missing permission is recorded in the result. Any other error, throttling
-// included, is returned, so that nothing is decided on half an answer.
+// A missing permission is recorded in the result, and a throttled call is tried again
+// by itself. Any error that remains is returned, so that nothing is decided on half an answer.
 func Read(ctx context.Context, client eksclient.Inventory, cluster string, parts Part, addons ...string) (Inventory, error) {
 	if parts&AddonVersions != 0 {
 		parts |= Addons
@@ -87,7 +87,7 @@ type paginator[Page any] interface {
 func allPages[Page, Item any](ctx context.Context, pages paginator[Page], itemsOf func(Page) []Item) ([]Item, error) {
 	var items []Item
 	for pages.HasMorePages() {
-		page, err := pages.NextPage(ctx)
+		page, err := pages.NextPage(ctx, outlastThrottling)
 		if err != nil {
 			return items, err
 		}
@@ -102,9 +102,14 @@ func describeAll[Listed, Item any](ctx context.Context, listed []Listed, describ
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(describesAtOnce)
 	found := make([][]Item, len(listed))
+	var turns turns
 	for i := range listed {
 		group.Go(func() error {
-			item, err := describe(ctx, listed[i])
+			var item Item
+			err := turns.take(func() (err error) {
+				item, err = describe(ctx, listed[i])
+				return err
+			})
 			if eksclient.Classify(err) == eksclient.NotFound {
 				return nil
 			}

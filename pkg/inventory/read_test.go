@@ -107,6 +107,7 @@ func TestMakesOnlyTheCallsThatItNeeds(t *testing.T) {
 	}{
 		"nothing":                       {},
 		"insights that are not passing": {parts: inventory.Insights, want: []string{"DescribeInsight", "DescribeInsight", "ListInsights"}},
+		"the names of profiles":         {parts: inventory.ProfileNames, want: []string{"ListFargateProfiles"}},
 		"all add-ons":                   {parts: inventory.Addons, addons: []string{"*"}, want: []string{"DescribeAddon", "DescribeAddon", "ListAddons"}},
 		"one add-on's versions": {
 			parts: inventory.AddonVersions, addons: []string{"coredns", "absent"}, want: []string{"DescribeAddon", "DescribeAddonVersions", "ListAddons"},
@@ -156,7 +157,77 @@ func TestWhatWasListedStaysWhenItCannotBeDescribed(t *testing.T) {
 	assert.Equal(t, types.InsightStatusValueError, inv.Insights[0].Status)
 }
 
-func TestThrottlingIsAnError(t *testing.T) {
+func TestAThrottledCallIsRepeatedAlone(t *testing.T) {
+	account, client := newAccount(t, simulator.Options{})
+	want, err := inventory.Read(t.Context(), client, cluster, everything)
+	require.NoError(t, err)
+	usual := operations(account)
+	for operation := range calls {
+		account.Inject(simulator.Fault{Operation: operation, Times: 10, Err: simulator.Throttled()})
+		inv, err := inventory.Read(t.Context(), client, cluster, everything)
+		require.NoError(t, err, operation)
+		assert.Equal(t, want, inv, operation)
+		assert.ElementsMatch(t, slices.Concat(usual, slices.Repeat([]string{operation}, 10)), operations(account))
+	}
+}
+
+func TestOtherErrorsGetOnlyTheUsualAttempts(t *testing.T) {
+	account, client := newAccount(t, simulator.Options{})
+	account.Inject(simulator.Fault{Err: simulator.Unavailable()})
+	_, err := inventory.Read(t.Context(), client, cluster, inventory.Versions)
+	assert.True(t, eksclient.AsksToTryLater(err))
+	assert.Len(t, operations(account), 3)
+}
+
+// rateLimited has the functions' own client, and describes ten node groups a second by the test's clock.
+func rateLimited(t *testing.T, groups int) (*simulator.Simulator, eksclient.EKS) {
+	t.Helper()
+	start := time.Now()
+	account, _ := newAccount(t, simulator.Options{Elapsed: func() time.Duration { return time.Since(start) }})
+	for i := 2; i < groups; i++ {
+		require.NoError(t, account.AddNodegroup(cluster, fmt.Sprint("group-", i)))
+	}
+	account.Inject(simulator.Fault{Operation: "DescribeNodegroup", PerSecond: 10, Err: simulator.Throttled()})
+	config := account.AWSConfig()
+	config.Retryer = nil
+	return account, eksclient.New(config).EKS(eksclient.Role{})
+}
+
+func TestManyNodeGroupsAreReadWithinARateLimit(t *testing.T) {
+	for _, groups := range []int{30, 100} {
+		synctest.Test(t, func(t *testing.T) {
+			account, client := rateLimited(t, groups)
+			start := time.Now()
+			inv, err := inventory.Read(t.Context(), client, cluster, inventory.Nodegroups)
+			require.NoError(t, err)
+			assert.Len(t, inv.Nodegroups, groups)
+			made := len(operations(account))
+			assert.Less(t, made, 10*groups)
+			t.Log(groups, "node groups took", made, "calls and", time.Since(start))
+		})
+	}
+}
+
+func TestTheDeadlineEndsTheTries(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		_, client := rateLimited(t, 100)
+		ctx, cancel := context.WithTimeout(t.Context(), 2*time.Second)
+		defer cancel()
+		start := time.Now()
+		_, err := inventory.Read(ctx, client, cluster, inventory.Nodegroups)
+		assert.Equal(t, eksclient.Transient, eksclient.Classify(err))
+		assert.Equal(t, 2*time.Second, time.Since(start))
+	})
+}
+
+func TestOnlyAnInstalledAddonIsUpdating(t *testing.T) {
+	inv := inventory.Inventory{Addons: []inventory.Addon{{Name: "a", Status: "UPDATING"}, {Name: "reinstalled", Status: "ACTIVE"}}}
+	assert.True(t, inv.IsUpdatingAddon("a"))
+	assert.False(t, inv.IsUpdatingAddon("reinstalled"))
+	assert.False(t, inv.IsUpdatingAddon("removed"))
+}
+
+func TestThrottlingThatLastsIsAnError(t *testing.T) {
 	for operation := range calls {
 		account, client := newAccount(t, simulator.Options{})
 		account.Inject(simulator.Fault{Operation: operation, Err: simulator.Throttled()})

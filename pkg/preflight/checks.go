@@ -39,8 +39,9 @@ func checkVersion(deploy Deploy, inv inventory.Inventory) Findings {
 		return nil
 	}
 	finding := Finding{Kind: "version", Subject: deploy.target()}
-	switch version, isListed := inv.Version(deploy.target()); {
-	case !isListed || version.Status == types.VersionStatusUnsupported:
+	version, isListed := inv.Version(deploy.target())
+	switch isOffered := isListed && version.Status != types.VersionStatusUnsupported; {
+	case !isOffered && deploy.occasion() != creation: // EKS rejects such a create itself, before anything has changed.
 		finding.Severity, finding.Problem = Error, "EKS does not offer it in this Region"
 		finding.Advice = "choose one that aws eks describe-cluster-versions lists"
 	case version.Status == types.VersionStatusExtendedSupport:
@@ -56,54 +57,87 @@ func checkVersion(deploy Deploy, inv inventory.Inventory) Findings {
 }
 
 func checkHealth(deploy Deploy, _ inventory.Inventory) (findings Findings) {
-	if deploy.Cluster == nil || deploy.Cluster.Health == nil {
-		return nil
-	}
-	changesNetwork := deploy.changes(spec.SubnetIDs, spec.SecurityGroupIDs)
-	for _, issue := range deploy.Cluster.Health.Issues {
-		if issue.Code == types.ClusterIssueCodeUnsupportedVersion || changesNetwork && slices.Contains(networkIssues, issue.Code) {
-			continue // The deploy is the cure.
+	for _, issue := range deploy.healthIssues() {
+		if !deploy.curesIssue(issue) {
+			findings = append(findings, Finding{
+				Severity: Error, Kind: "health issue", Subject: string(issue.Code),
+				Problem: cmp.Or(clause(aws.ToString(issue.Message)), "EKS reports it for the cluster"),
+				Details: issue.ResourceIds,
+				Advice:  "repair it before the version changes",
+			})
 		}
+	}
+	return findings
+}
+
+func (d Deploy) healthIssues() []types.ClusterIssue {
+	return spec.OrZero(spec.OrZero(d.Cluster).Health).Issues
+}
+
+func (d Deploy) curesIssue(issue types.ClusterIssue) bool {
+	return issue.Code == types.ClusterIssueCodeUnsupportedVersion || d.changesNetwork() && slices.Contains(networkIssues, issue.Code)
+}
+
+func (d Deploy) changesNetwork() bool { return d.changes(spec.SubnetIDs, spec.SecurityGroupIDs) }
+
+func checkNodes(deploy Deploy, inv inventory.Inventory) (findings Findings) {
+	for _, group := range inv.Nodegroups {
+		if group.Status != string(types.NodegroupStatusDeleting) {
+			findings = append(findings, checkNodegroup(deploy, group)...)
+		}
+	}
+	for _, profile := range inv.Profiles {
 		findings = append(findings, Finding{
-			Severity: Error, Kind: "health issue", Subject: string(issue.Code),
-			Problem: cmp.Or(clause(aws.ToString(issue.Message)), "EKS reports it for the cluster"),
-			Details: issue.ResourceIds,
-			Advice:  "repair it before the upgrade",
+			Severity: Warning, Kind: "Fargate profile", Subject: profile.Name,
+			Problem: "running pods keep their Kubernetes version", Advice: "restart them once the cluster is at " + deploy.target(),
 		})
 	}
 	return findings
 }
 
-func checkNodes(deploy Deploy, inv inventory.Inventory) (findings Findings) {
-	target := deploy.target()
-	for _, group := range inv.Nodegroups {
-		if group.Status == string(types.NodegroupStatusDeleting) {
-			continue
-		}
-		report := func(severity Severity, problem, advice string) {
-			findings = append(findings, Finding{Severity: severity, Kind: "node group", Subject: group.Name, Problem: problem, Advice: advice})
-		}
-		switch behind := minorsBetween(group.Version, target); {
-		case behind > maxKubeletSkew:
-			report(Error, fmt.Sprintf("version %s would be %d minor versions behind %s, and Kubernetes allows %d", group.Version, behind, target, maxKubeletSkew),
-				"update the nodes in a deploy of their own first")
-		case behind > 0 && !group.UpdatedAfterwards:
-			report(Warning, fmt.Sprintf("version %s will be behind %s", group.Version, target),
-				"update the nodes afterwards, unless the same deploy does")
-		}
-		if strings.HasPrefix(group.AMIType, "AL2_") && minorsBetween(firstWithoutAL2, target) >= 0 {
-			report(Warning, "EKS has no Amazon Linux 2 images for "+firstWithoutAL2+" or later", "move to AL2023 or Bottlerocket")
-		}
+func checkNodegroup(deploy Deploy, group inventory.Nodegroup) (findings Findings) {
+	report := func(severity Severity, problem, advice string) {
+		findings = append(findings, Finding{Severity: severity, Kind: "node group", Subject: group.Name, Problem: problem, Advice: advice})
+	}
+	target, isUpgrade := deploy.target(), deploy.occasion() == upgrade
+	switch behind := minorsBetween(group.Version, target); {
+	case behind < 0:
+		report(Error, fmt.Sprintf("version %s would be ahead of the control plane's %s, which Kubernetes does not allow", group.Version, target),
+			"take the nodes back in a deploy of their own first")
+	case isUpgrade && behind > maxKubeletSkew:
+		report(Error, fmt.Sprintf("version %s would be %d minor versions behind %s, and Kubernetes allows %d", group.Version, behind, target, maxKubeletSkew),
+			"update the nodes in a deploy of their own first")
+	case isUpgrade && behind > 0 && !group.UpdatedAfterwards:
+		report(Warning, fmt.Sprintf("version %s will be behind %s", group.Version, target),
+			"update the nodes afterwards, unless the same deploy does")
+	}
+	if strings.HasPrefix(group.AMIType, "AL2_") && minorsBetween(firstWithoutAL2, target) >= 0 {
+		report(Warning, "EKS has no Amazon Linux 2 images for "+firstWithoutAL2+" or later", "move to AL2023 or Bottlerocket")
+	}
+	if group.IsDegraded() {
+		findings = append(findings, degraded("node group", group.Name, group.Status, group.Issues))
 	}
 	return findings
 }
 
-func checkAddons(deploy Deploy, inv inventory.Inventory) (findings Findings) {
-	if !inv.Has(inventory.Addons | inventory.AddonVersions) {
-		return nil
+// degraded only warns, since a new version may be the repair.
+func degraded(kind, name, status string, issues []inventory.Issue) Finding {
+	finding := Finding{Severity: Warning, Kind: kind, Subject: name, Degraded: true, Problem: "it is " + status, Advice: "repair it before the version changes"}
+	if len(issues) > 0 {
+		finding.Problem += " and has health issues"
 	}
+	for _, issue := range issues {
+		finding.Details = append(finding.Details, clause(issue.String()))
+	}
+	return finding
+}
+
+func checkAddons(deploy Deploy, inv inventory.Inventory) (findings Findings) {
 	for _, addon := range inv.Addons {
-		if addon.IsCompatibleWith(deploy.target()) || deploy.updatesAddon(addon.Name, inv) {
+		if addon.IsDegraded() {
+			findings = append(findings, degraded("add-on", addon.Name, addon.Status, addon.Issues))
+		}
+		if !inv.Has(inventory.Addons|inventory.AddonVersions) || addon.IsCompatibleWith(deploy.target()) || deploy.updatesAddon(addon.Name, inv) {
 			continue
 		}
 		finding := Finding{
@@ -111,7 +145,9 @@ func checkAddons(deploy Deploy, inv inventory.Inventory) (findings Findings) {
 			Problem: fmt.Sprintf("EKS does not list %s as compatible with %s", addon.Version, deploy.target()),
 			Advice:  "update it, or list it in VersionChanges.Addons",
 		}
-		if deploy.VersionChanges.Follows(addon.Name) {
+		if deploy.occasion() == downgrade {
+			finding.Advice = "take it back first, since the provider never lowers an add-on"
+		} else if deploy.VersionChanges.Follows(addon.Name) {
 			finding.Advice = "choose its version yourself, since the provider finds no newer default"
 		}
 		findings = append(findings, finding)

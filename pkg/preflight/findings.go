@@ -36,6 +36,8 @@ type Finding struct {
 	// would. It is empty if VersionChanges.Force has done so.
 	Waiver string `json:"waiver,omitempty"`
 	Waived bool   `json:"waived,omitempty"`
+	// Degraded marks a finding about how the subject is now, whatever the version will be.
+	Degraded bool `json:"-"`
 }
 
 // Refuses reports whether the finding stops the deploy.

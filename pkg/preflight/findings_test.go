@@ -41,7 +41,7 @@ func TestARefusalListsEveryFindingAfterTheWaiver(t *testing.T) {
 	assert.Equal(t, []string{
 		`The checks before this deploy found 6 problems. VersionChanges.SkipChecks: fix what follows or, to accept the risk, set ` +
 			`SkipChecks: ["health", "nodes", "Deprecated APIs removed in Kubernetes v1.36", "Skew, \"kubelet\"", "time"].`,
-		`Health issue "Ec2SubnetNotFound": A subnet is gone (subnet-a); repair it before the upgrade.`,
+		`Health issue "Ec2SubnetNotFound": A subnet is gone (subnet-a); repair it before the version changes.`,
 		`Node groups "a", "c": version 1.32 would be 4 minor versions behind 1.36, and Kubernetes allows 3; update the nodes in a deploy of their own first.`,
 		`Insight "Deprecated APIs removed in Kubernetes v1.36": EKS reports ERROR (helm last called /apis/old on 2027-01-08, 2 days ago); ` +
 			`update the callers, and waive the insight once they have stopped, since EKS counts calls for 30 days.`,

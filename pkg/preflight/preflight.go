@@ -19,6 +19,9 @@ import (
 type Deploy struct {
 	// Cluster is the live cluster. It is nil when only templates are compared.
 	Cluster *types.Cluster
+	// CreatesAt is the version of a cluster that is about to be created, if its Config
+	// states one. There are no Steps then, and the findings are only warnings.
+	CreatesAt string
 	// Steps include those for add-ons, which take time too.
 	Steps          []plan.Step
 	VersionChanges spec.VersionChanges
@@ -43,7 +46,7 @@ func KeyToCheck(deploy Deploy) string {
 // waived as a whole needs nothing, so a waiver also gets past a read that keeps failing.
 func Needs(deploy Deploy) (parts inventory.Part) {
 	for _, check := range checks {
-		if check.appliesTo(deploy) && !deploy.waives(check.name) {
+		if check.appliesTo&deploy.occasion() != 0 && !deploy.waives(check.name) {
 			parts |= check.needs
 		}
 	}
@@ -55,7 +58,7 @@ func Needs(deploy Deploy) (parts inventory.Part) {
 func Check(deploy Deploy, inv inventory.Inventory) Findings {
 	var findings Findings
 	for _, check := range checks {
-		if !check.appliesTo(deploy) {
+		if check.appliesTo&deploy.occasion() == 0 {
 			continue
 		}
 		for _, finding := range slices.Concat(check.run(deploy, inv), check.gaps(deploy, inv)) {
@@ -66,14 +69,10 @@ func Check(deploy Deploy, inv inventory.Inventory) Findings {
 	return findings
 }
 
-func (c check) appliesTo(deploy Deploy) bool {
-	return c.appliesWithoutUpgrade || len(deploy.upgrades()) > 0
-}
-
 // gaps reports what a check did not look at, because of a waiver or a missing permission.
 func (c check) gaps(deploy Deploy, inv inventory.Inventory) (findings Findings) {
 	if deploy.waives(c.name) && c.needs&^inv.Parts != 0 {
-		return Findings{{Severity: Warning, Problem: fmt.Sprintf("the %s check was not made", c.name), Advice: "remove the waiver after the upgrade"}}
+		return Findings{{Severity: Warning, Problem: fmt.Sprintf("the %s check was not made", c.name), Advice: "remove the waiver after this deploy"}}
 	}
 	for _, action := range inv.MissingActions(c.needs) {
 		findings = append(findings, Finding{
@@ -105,20 +104,34 @@ func (d Deploy) waives(check string) bool {
 	return d.VersionChanges.Skips(check) || check == insightsCheck && d.VersionChanges.Force
 }
 
-// upgrades returns the Kubernetes versions that the deploy raises the cluster to, in order.
-func (d Deploy) upgrades() (versions []string) {
+func (d Deploy) occasion() occasion {
+	switch {
+	case d.CreatesAt != "":
+		return creation
+	case slices.ContainsFunc(d.Steps, func(step plan.Step) bool { return step.LowersVersion }):
+		return downgrade
+	case len(d.versions()) > 0:
+		return upgrade
+	}
+	return sameVersion
+}
+
+// versions returns the Kubernetes versions that the steps take the cluster to, in order.
+func (d Deploy) versions() (versions []string) {
 	for _, step := range d.Steps {
-		if change, ok := step.VersionChange(); ok && !step.LowersVersion {
+		if change, ok := step.VersionChange(); ok {
 			versions = append(versions, change.To)
 		}
 	}
 	return versions
 }
 
-// target returns the version that an upgrade ends at.
+// target returns the version that the deploy ends at.
 func (d Deploy) target() string {
-	upgrades := d.upgrades()
-	return upgrades[len(upgrades)-1]
+	if versions := d.versions(); len(versions) > 0 {
+		return versions[len(versions)-1]
+	}
+	return d.CreatesAt
 }
 
 // addedKey returns the key that the deploy gives the cluster, if any.

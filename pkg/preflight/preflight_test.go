@@ -14,6 +14,8 @@ import (
 	"github.com/ekscfn/ekscfn/pkg/spec"
 )
 
+const kubeletSkew, proxySkew = "Kubelet version skew", "kube-proxy version skew"
+
 var now = time.Date(2027, time.January, 10, 12, 0, 0, 0, time.UTC)
 
 func step(name, path, to string, minutes int, risks plan.Risks) plan.Step {
@@ -25,6 +27,7 @@ var (
 	network    = step("network", spec.SubnetIDs, "subnet-b", 3, plan.Risks{})
 	encryption = step("encryption", spec.Encryption, "key", 30, plan.Risks{OneWay: true})
 	downgrade  = step("version", spec.Version, "1.34", 10, plan.Risks{LowersVersion: true})
+	kubeProxy  = step(plan.AddonStep, "addons.kube-proxy", "v1.35.0", 1, plan.Risks{OneWay: true})
 	coreDNS    = step(plan.AddonStep, "addons.coredns", "v2.0.0", 1, plan.Risks{OneWay: true})
 )
 
@@ -91,7 +94,28 @@ func TestChecks(t *testing.T) {
 		"an issue that new subnets cure":    {steps: steps{network, upgrade("1.36")}, cluster: unhealthy("Ec2SubnetNotFound")},
 		"an issue that new subnets do not":  {steps: steps{network, upgrade("1.36")}, cluster: unhealthy("KmsKeyDisabled"), want: "health error KmsKeyDisabled"},
 		"a health issue without an upgrade": {steps: steps{logging, encryption}, cluster: unhealthy("KmsKeyDisabled")},
-		"a health issue before a downgrade": {steps: steps{downgrade}, cluster: unhealthy("KmsKeyDisabled")},
+		"a health issue before a downgrade": {steps: steps{downgrade}, cluster: unhealthy("KmsKeyDisabled"), want: "health error KmsKeyDisabled"},
+
+		"nodes ahead after a downgrade":     {steps: steps{downgrade}, inv: nodes(inventory.Nodegroup{Name: "a", Version: "1.35"}), want: "nodes error a"},
+		"nodes that go back too late":       {steps: steps{downgrade}, inv: nodes(inventory.Nodegroup{Name: "a", Version: "1.35", UpdatedAfterwards: true}), want: "nodes error a"},
+		"nodes level after a downgrade":     {steps: steps{downgrade}, inv: nodes(inventory.Nodegroup{Name: "a", Version: "1.34"})},
+		"nodes that a downgrade nears":      {steps: steps{downgrade}, inv: nodes(inventory.Nodegroup{Name: "a", Version: "1.30"}, inventory.Nodegroup{Name: "b", Version: "1.33"})},
+		"an insight before a downgrade":     {steps: steps{downgrade}, inv: insight("i", "ERROR", "")},
+		"an add-on too new for a downgrade": {steps: steps{downgrade}, inv: addon("1.35", false), want: "addons warning coredns"},
+
+		"degraded nodes":                  {steps: one, inv: nodes(inventory.Nodegroup{Name: "a", Status: "DEGRADED"}), want: "nodes warning a"},
+		"active nodes with an issue":      {steps: one, inv: nodes(inventory.Nodegroup{Name: "a", Status: "ACTIVE", Issues: make([]inventory.Issue, 1)}), want: "nodes warning a"},
+		"a failed add-on":                 {steps: one, inv: inventory.Inventory{Addons: []inventory.Addon{{Name: "a", Status: "CREATE_FAILED"}}}, want: "addons warning a"},
+		"Fargate pods":                    {steps: one, inv: inventory.Inventory{Profiles: []inventory.Child{{Name: "a"}}}, want: "nodes warning a"},
+		"Fargate pods without an upgrade": {steps: steps{logging}, inv: inventory.Inventory{Profiles: []inventory.Child{{Name: "a"}}}},
+
+		"a skew WARNING and one version":   {steps: one, inv: insight(kubeletSkew, "WARNING", "1.36"), want: "insights warning " + kubeletSkew},
+		"a skew WARNING and two versions":  {steps: two, inv: insight(kubeletSkew, "WARNING", "1.35"), want: "insights error " + kubeletSkew},
+		"an UNKNOWN skew and two versions": {steps: two, inv: insight(kubeletSkew, "UNKNOWN", "1.35"), want: "insights warning " + kubeletSkew},
+		"a skew that an add-on step cures": {steps: steps{kubeProxy, upgrade("1.36")}, inv: insight(proxySkew, "ERROR", "1.36"), want: "insights warning " + proxySkew},
+		"a skew WARNING that steps cure":   {steps: steps{two[0], kubeProxy, two[1]}, inv: insight(proxySkew, "WARNING", "1.35"), want: "insights warning " + proxySkew},
+		"a skew and another add-on's step": {steps: steps{coreDNS, upgrade("1.36")}, inv: insight(proxySkew, "ERROR", "1.36"), want: "insights error " + proxySkew},
+		"kube-proxy cures no kubelet":      {steps: steps{kubeProxy, upgrade("1.36")}, inv: insight(kubeletSkew, "ERROR", "1.36"), want: "insights error " + kubeletSkew},
 
 		"nodes three behind":            {steps: two, inv: nodes(inventory.Nodegroup{Name: "a", Version: "1.33"}), want: "nodes warning a"},
 		"nodes four behind":             {steps: two, inv: nodes(inventory.Nodegroup{Name: "a", Version: "1.32"}), want: "nodes error a"},
@@ -147,11 +171,45 @@ func TestChecks(t *testing.T) {
 	}
 }
 
-func TestOnlyAnUpgradeNeedsReadsAndOnlyForChecksThatAreNotWaived(t *testing.T) {
-	assert.Zero(t, preflight.Needs(deployOf(logging, encryption, downgrade)))
+func TestTheHealthInsightOnlyWarnsIfTheDeployCuresEveryIssue(t *testing.T) {
+	for name, test := range map[string]struct {
+		first   plan.Step
+		cluster *types.Cluster
+		want    preflight.Severity
+	}{
+		"new subnets for a network issue": {network, unhealthy("InsufficientFreeAddresses"), preflight.Warning},
+		"new subnets, and no issue shows": {network, nil, preflight.Warning},
+		"the version is the issue":        {logging, unhealthy("UnsupportedVersion"), preflight.Warning},
+		"new subnets for another issue":   {network, unhealthy("KmsKeyDisabled"), preflight.Error},
+		"the same subnets":                {logging, unhealthy("InsufficientFreeAddresses"), preflight.Error},
+		"no cure, and no issue shows":     {logging, nil, preflight.Error},
+	} {
+		deploy := preflight.Deploy{Cluster: test.cluster, Steps: []plan.Step{test.first, upgrade("1.36")}}
+		findings := preflight.Check(deploy, insight("Cluster health issues", "ERROR", "1.36"))
+		assert.Equal(t, test.want, findings[len(findings)-1].Severity, name)
+	}
+}
+
+func TestACreateIsOnlyWarnedOfExtendedSupport(t *testing.T) {
+	create := preflight.Deploy{CreatesAt: "1.36"}
+	assert.Equal(t, inventory.Versions, preflight.Needs(create))
+	assert.Equal(t, []string{"version warning 1.36"}, summaries(preflight.Check(create, versions("EXTENDED_SUPPORT"))))
+	assert.Empty(t, preflight.Check(create, versions("STANDARD_SUPPORT")))
+	assert.Empty(t, preflight.Check(create, versions("UNSUPPORTED")))
+}
+
+func TestADegradedNodeGroupIsReportedWithItsIssues(t *testing.T) {
+	group := inventory.Nodegroup{Name: "a", Status: "DEGRADED", Issues: []inventory.Issue{{Code: "AccessDenied", Message: "No\naccess.", ResourceIDs: []string{"role"}}}}
+	assert.Equal(t, []string{`node group "a": it is DEGRADED and has health issues (AccessDenied: No access (role)); repair it before the version changes`},
+		preflight.Check(deployOf(upgrade("1.36")), nodes(group)).Warnings())
+}
+
+func TestOnlyAVersionChangeNeedsReadsAndOnlyForChecksThatAreNotWaived(t *testing.T) {
+	assert.Zero(t, preflight.Needs(deployOf(logging, encryption)))
+	assert.Equal(t, inventory.Versions|inventory.Nodegroups|inventory.ProfileNames|plan.AddonParts, preflight.Needs(deployOf(downgrade)))
 
 	deploy := deployOf(upgrade("1.36"))
-	assert.Equal(t, inventory.Versions|inventory.Nodegroups|inventory.Insights|plan.AddonParts, preflight.Needs(deploy))
+	assert.Equal(t, inventory.Versions|inventory.Nodegroups|inventory.ProfileNames|inventory.Insights|plan.AddonParts, preflight.Needs(deploy))
 	deploy.VersionChanges = spec.VersionChanges{Force: true, SkipChecks: []string{"Nodes", "addons"}}
 	assert.Equal(t, inventory.Versions, preflight.Needs(deploy))
 }
