@@ -62,12 +62,12 @@ func items(list *template.Value) []*template.Value {
 func (g grant) isWithin(other grant) bool {
 	// EKS lets a namespace end in a wildcard.
 	prefix, isWildcard := strings.CutSuffix(text(other.namespace), "*")
-	return same(g.name, other.name) && (same(g.namespace, other.namespace) || isWildcard && strings.HasPrefix(text(g.namespace), prefix))
+	return template.Same(g.name, other.name) && (template.Same(g.namespace, other.namespace) || isWildcard && strings.HasPrefix(text(g.namespace), prefix))
 }
 
 func (g grant) mayBeWithin(other grant) bool {
-	if differ(g.name, other.name) {
+	if template.Differ(g.name, other.name) {
 		return false
 	}
-	return !differ(g.namespace, other.namespace) || g.isWithin(grant{g.name, other.namespace})
+	return !template.Differ(g.namespace, other.namespace) || g.isWithin(grant{g.name, other.namespace})
 }

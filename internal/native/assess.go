@@ -129,7 +129,7 @@ func (a *assessment) compare() {
 		return
 	}
 	for _, name := range changedKeys(a.Old, a.New) {
-		if differ(at(a.Old, name), at(a.New, name)) {
+		if template.Differ(at(a.Old, name), at(a.New, name)) {
 			a.Changed = append(a.Changed, name)
 		} else {
 			a.Unresolved = append(a.Unresolved, name)

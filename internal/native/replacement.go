@@ -22,7 +22,7 @@ type Replacement struct {
 // ReplacementOf compares the old and new properties of a resource of any type.
 func ReplacementOf(resourceType string, old, updated *template.Value) (r Replacement) {
 	if old.Kind == template.Unknown || updated.Kind == template.Unknown {
-		if !same(old, updated) {
+		if !template.Same(old, updated) {
 			r.Possible = []string{"Properties"}
 		}
 		return r
@@ -31,8 +31,8 @@ func ReplacementOf(resourceType string, old, updated *template.Value) (r Replace
 	replacing := slices.Concat(t.CreateOnly, t.ConditionalCreateOnly)
 	for _, path := range replacing {
 		switch before, after := at(old, path), at(updated, path); {
-		case same(before, after):
-		case differ(before, after) && slices.Contains(t.CreateOnly, path):
+		case template.Same(before, after):
+		case template.Differ(before, after) && slices.Contains(t.CreateOnly, path):
 			r.Sure = append(r.Sure, path)
 		default:
 			r.Possible = append(r.Possible, path)
@@ -81,7 +81,7 @@ func at(v *template.Value, path string) *template.Value {
 // changedKeys lists the keys whose values in two maps are not sure to be the same.
 func changedKeys(old, updated *template.Value) (keys []string) {
 	for _, f := range slices.Concat(updated.Fields, old.Fields) {
-		if !slices.Contains(keys, f.Key) && !same(old.Get(f.Key), updated.Get(f.Key)) {
+		if !slices.Contains(keys, f.Key) && !template.Same(old.Get(f.Key), updated.Get(f.Key)) {
 			keys = append(keys, f.Key)
 		}
 	}

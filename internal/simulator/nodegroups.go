@@ -19,6 +19,7 @@ type Nodegroup struct {
 	AMIType types.AMITypes
 	// Status defaults to ACTIVE.
 	Status types.NodegroupStatus
+	Issues []types.Issue
 }
 
 // PutNodegroup attaches a node group at once, or replaces the one of its name.
@@ -76,12 +77,23 @@ func (s *Simulator) describedNodegroup(c *cluster, group Nodegroup) *types.Nodeg
 		Version:       &group.Version,
 		AmiType:       group.AMIType,
 		Status:        group.Status,
+		Health:        &types.NodegroupHealth{Issues: group.Issues},
 	}
 }
 
 func (s *Simulator) describeNodegroup(r *request, c *cluster) (reply, *Error) {
 	group, err := c.findNodegroup(r.child())
 	return &eks.DescribeNodegroupOutput{Nodegroup: s.describedNodegroup(c, group)}, err
+}
+
+// checkNodesNotAhead rejects a rollback to a version that a node group has passed.
+func (c *cluster) checkNodesNotAhead(minor int) *Error {
+	for _, name := range slices.Sorted(maps.Keys(c.nodegroups)) {
+		if nodes, _ := minorOf(new(c.nodegroups[name].Version)); nodes > minor {
+			return invalidRequest("Node group %s is at %s, and has to be rolled back before the cluster.", name, c.nodegroups[name].Version)
+		}
+	}
+	return nil
 }
 
 // createNodegroup makes a group that is active at once.

@@ -20,7 +20,7 @@ type Step struct {
 	Activity *simulator.Activity
 	// Tags are the changes to the template's tags that one call made.
 	Tags []simulator.Change
-	// Native is what CloudFormation did to a node group or an add-on.
+	// Native is what CloudFormation did to a dependent of a cluster.
 	Native string
 	// Remark is a warning of the provider's, or an assumption of the simulation's.
 	Remark string

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"github.com/ekscfn/ekscfn/internal/native"
 	"github.com/ekscfn/ekscfn/internal/simulator/stack"
 	"github.com/ekscfn/ekscfn/internal/template/project"
 	"github.com/ekscfn/ekscfn/pkg/cfn"
@@ -18,32 +19,30 @@ func (d dispatcher) OnEvent(ctx context.Context, event cfn.Event) (cfn.Started, 
 	if spec.IsOurs(event.ResourceType) {
 		d.seed(event)
 	}
-	return d.providerOf(event.ResourceType).OnEvent(ctx, d.fromOwnStack(event))
+	return d.providerOf(event.ResourceType).OnEvent(ctx, fromOwnStack(event))
 }
 
 func (d dispatcher) IsComplete(ctx context.Context, event cfn.Event) (cfn.Progress, error) {
 	defer d.journal.open(event)()
-	return d.providerOf(event.ResourceType).IsComplete(ctx, d.fromOwnStack(event))
+	return d.providerOf(event.ResourceType).IsComplete(ctx, fromOwnStack(event))
 }
 
 func (d dispatcher) providerOf(resourceType string) stack.Provider {
 	switch {
 	case spec.IsOurs(resourceType):
 		return d.handlers
-	case resourceType == project.NativeClusterType:
-		return nativeClusters{d.Account, d.handlers, d.Stack}
+	case resourceType == native.ClusterType:
+		return nativeClusters(d)
 	case project.IsNestedStack(resourceType):
 		return nestedStacks{}
 	}
-	return clusterChildren{d.Account, d.journal}
+	return dependents{d.Simulation, native.DependentOf(resourceType)}
 }
 
-// fromOwnStack returns the event as the nested stack that holds its resource
-// sends it. A nested stack has the status of its root.
-func (d dispatcher) fromOwnStack(event cfn.Event) cfn.Event {
+// fromOwnStack returns the event as the nested stack that holds its resource sends it.
+func fromOwnStack(event cfn.Event) cfn.Event {
 	if stackPath, logicalID := project.Split(event.LogicalResourceID); stackPath != "" {
 		event.StackID, event.LogicalResourceID = nestedStackID(event, stackPath), logicalID
-		d.Account.SetStackStatus(event.StackID, string(d.Stack.Status()))
 	}
 	return event
 }

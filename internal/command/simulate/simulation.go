@@ -6,6 +6,7 @@ import (
 	"errors"
 	"log/slog"
 	"maps"
+	"strings"
 	"time"
 
 	"github.com/ekscfn/ekscfn/internal/simulator"
@@ -40,6 +41,8 @@ type environment struct {
 	journal  *journal
 	// declared holds what the templates say of each cluster, by name and in order.
 	declared map[string][]*spec.Cluster
+	// logicalIDs holds the dependents that exist, with the resource that made each.
+	logicalIDs map[dependent]string
 }
 
 // New prepares the sources for one stack in an account of its own. The error joins
@@ -57,7 +60,7 @@ func New(sources ...Source) (*Simulation, error) {
 // newEnvironment takes "" for the default Region.
 func newEnvironment(region string) *environment {
 	account := simulator.New(simulator.Options{Region: region})
-	e := &environment{Account: account, journal: newJournal(account), declared: map[string][]*spec.Cluster{}}
+	e := &environment{Account: account, journal: newJournal(account), declared: map[string][]*spec.Cluster{}, logicalIDs: map[dependent]string{}}
 	e.handlers = handler.New(eksclient.New(account.AWSConfig()), handler.Options{
 		Logger:     slog.New(warnings{e.journal}),
 		Now:        account.Now,
@@ -83,6 +86,10 @@ func (s *Simulation) add(source Source) (*stack.Template, error) {
 	s.Templates = append(s.Templates, prepared)
 	s.recordDeclared(prepared)
 	return prepared, nil
+}
+
+func (s *Simulation) isRollingBack() bool {
+	return strings.Contains(string(s.Stack.Status()), "ROLLBACK")
 }
 
 // withPreviousValues resolves UsePreviousValue.

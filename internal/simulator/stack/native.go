@@ -1,27 +1,26 @@
 package stack
 
 import (
+	"fmt"
+	"slices"
+
+	"github.com/ekscfn/ekscfn/internal/native"
 	"github.com/ekscfn/ekscfn/internal/template"
 	"github.com/ekscfn/ekscfn/internal/template/project"
 	"github.com/ekscfn/ekscfn/pkg/spec"
 )
 
-// A template's deploy sends events for these types too, since the checks before
-// an upgrade or a replacement look at what they create.
-const (
-	NodegroupType = "AWS::EKS::Nodegroup"
-	AddonType     = "AWS::EKS::Addon"
-)
+// NodegroupType is kept for the callers that have not moved to package native.
+const NodegroupType = native.NodegroupType
 
 func isClusterOrProfile(resourceType string) bool {
-	return spec.IsOurs(resourceType) || resourceType == project.NativeClusterType
+	return spec.IsOurs(resourceType) || resourceType == native.ClusterType
 }
 
-// getsEvents leaves out the node groups and add-ons of clusters that the simulator does not have.
+// getsEvents leaves out the dependents of clusters that the simulator does not have.
 func (s *Stack) getsEvents(resource *template.Resource) bool {
-	if resource.Type == NodegroupType || resource.Type == AddonType {
-		cluster, _ := resource.Properties.Request(nil)["ClusterName"].(string)
-		return s.sim.Cluster(cluster) != nil
+	if d := native.DependentOf(resource.Type); d != nil {
+		return s.sim.Cluster(standIn("name", d.ClusterName(resource.Properties))) != nil
 	}
 	return isClusterOrProfile(resource.Type) || project.IsNestedStack(resource.Type)
 }
@@ -30,12 +29,67 @@ func (s *Stack) getsEvents(resource *template.Resource) bool {
 // an AWS::EKS::Cluster come as a Config, and a nested stack's are left out.
 func propertiesOf(resource *template.Resource) *template.Value {
 	switch {
-	case resource.Type == project.NativeClusterType:
+	case resource.Type == native.ClusterType:
 		return project.AsConfig(resource.Properties)
 	case project.IsNestedStack(resource.Type):
 		return &template.Value{Kind: template.Map}
+	case native.DependentOf(resource.Type) != nil:
+		return withStandIns(resource.Properties)
 	}
 	return resource.Properties
+}
+
+// withStandIns gives every unknown value a made-up text, so that a change to any of them shows.
+func withStandIns(v *template.Value) *template.Value {
+	if v.Kind == template.Unknown {
+		return template.NewText(standIn("name", v))
+	}
+	copied := *v
+	copied.Items, copied.Fields = slices.Clone(v.Items), slices.Clone(v.Fields)
+	for i, item := range v.Items {
+		copied.Items[i] = withStandIns(item)
+	}
+	for i, f := range v.Fields {
+		copied.Fields[i].Value = withStandIns(f.Value)
+	}
+	return &copied
+}
+
+// standIn returns the text that an event carries for a value under a key.
+func standIn(key string, v *template.Value) string {
+	properties := template.Value{Kind: template.Map, Fields: []template.Field{{Key: key, Value: v}}}
+	sent := properties.Request(nil)[key]
+	if list, isList := sent.([]any); isList && len(list) > 0 {
+		sent = list[0]
+	}
+	return fmt.Sprint(sent)
+}
+
+// versionedAttribute answers Fn::GetAtt for an attribute that an update in place
+// changes, such as a launch template's latest version. It returns nil for others.
+func versionedAttribute(tree *project.Tree, path, attribute string) *template.Value {
+	behind := native.PropertiesBehind(tree.Declaration(path).Type, attribute)
+	if len(behind) == 0 {
+		return nil
+	}
+	symbol := template.ResourceSymbol(path, attribute)
+	for _, property := range behind {
+		symbol.Revision += tree.Resource(path).Properties.Get(property).Fingerprint()
+	}
+	return template.NewUnknown(symbol)
+}
+
+// subnetVPCs returns a made-up VPC ID for the made-up ID of each subnet that a template defines.
+func subnetVPCs(tree *project.Tree) map[string]string {
+	vpcs := map[string]string{}
+	for _, stack := range tree.Stacks() {
+		for _, d := range stack.Declarations() {
+			if d.Type == "AWS::EC2::Subnet" {
+				vpcs[standIn("subnetIds", stack.Attribute(d.LogicalID, ""))] = standIn("name", stack.Resource(d.LogicalID).Properties.Get("VpcId"))
+			}
+		}
+	}
+	return vpcs
 }
 
 // deletionPolicy returns the policy that applies to a resource as it leaves the
