@@ -60,6 +60,7 @@ var (
 var rules = []rule{
 	{Denied, []string{"AccessDenied"}, nil},
 	{Transient, []string{"Server", "ServiceUnavailable"}, nil},
+	{Transient, rejected, []string{"request limit exceeded", "rate exceeded"}},
 	{NotFound, []string{"ResourceNotFound", "NotFound"}, nil},
 	{NotFound, []string{"Client"}, []string{"no cluster found"}},
 	{Exists, inUse, []string{"already exists"}},

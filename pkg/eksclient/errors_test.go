@@ -49,6 +49,7 @@ func TestClassify(t *testing.T) {
 		},
 		eksclient.Rejected: {reply("InvalidParameter", "The subnet ID 'a' does not exist"), reply("InvalidState", "Upgrade readiness issues detected.")},
 		eksclient.Transient: {
+			reply("InvalidRequest", "Request limit exceeded."),
 			reply("Throttling", ""), reply("TooManyRequests", ""), reply("Server", ""), reply("ServiceUnavailable", ""),
 			from("EKS", "Call", context.DeadlineExceeded), from("EKS", "Call", &smithyhttp.RequestSendError{Err: io.EOF}),
 			from("EKS", "Call", &smithy.DeserializationError{Err: io.ErrUnexpectedEOF}), eksclient.ErrIncompleteReply,

@@ -41,6 +41,8 @@ const (
 	CreatesWhilePaused    Code = "CreatesWhilePaused"
 	AttachesWithoutName   Code = "AttachesWithoutName"
 	InUse                 Code = "InUse"
+	NewLogicalID          Code = "NewLogicalID"
+	TakeOverUnasked       Code = "TakeOverUnasked"
 	ProfileLeftBehind     Code = "ProfileLeftBehind"
 )
 

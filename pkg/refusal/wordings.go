@@ -80,6 +80,15 @@ var wordings = map[Code]wording{
 		"Cannot replace the cluster for its new $1, which would destroy every workload on it, since it may be in use: $2",
 		"restore $1 to keep the cluster, or consent by adding ReplaceOnChanges: [$3] beside Config",
 	},
+	NewLogicalID: {
+		`Cannot create a cluster in the deploy that removes $2, which would destroy every workload on cluster "$1", since it may be in use: $3`,
+		"to keep that cluster, restore its logical ID, or move it: retain it, attach to it with ManagementPolicies: [Observe], " +
+			"and adopt it with TakeOverFrom. To replace it, add the new cluster in one deploy and remove the old one in the next",
+	},
+	TakeOverUnasked: {
+		"Cannot adopt $1, since it belongs to $2",
+		"to take it from there, add TakeOverFrom: $2 beside Config",
+	},
 	ProfileLeftBehind: {
 		`Cannot move the Fargate profile back to cluster "$2", since the profile "$1" that it left there has other settings`,
 		"delete that profile with aws eks delete-fargate-profile, or state the settings that it has",
