@@ -9,7 +9,6 @@ import (
 
 	"github.com/ekscfn/ekscfn/internal/simulator"
 	"github.com/ekscfn/ekscfn/internal/simulator/history"
-	"github.com/ekscfn/ekscfn/internal/simulator/stack"
 )
 
 // families is the alphabet of the exhaustive histories.
@@ -172,20 +171,12 @@ func retention() *history.Family {
 	}
 }
 
-// adoption has attached to a cluster of another stack.
+// adoption has attached to a cluster that no stack owns.
 func adoption() *history.Family {
 	f := family("adoption",
 		template("observe", cluster(blue, logs, observe)),
 		template("adopt", cluster(blue, logs)))
-	attach := f.Prepare
-	f.Prepare = func(ctx context.Context, w *history.World) error {
-		other := stack.New(w.Sim, w.Provider, stack.Options{Name: "other", SkipAhead: true})
-		if reason := other.Deploy(ctx, stack.Trouble{}, cluster(blue, private)).Reason; reason != "" {
-			return errors.New(reason)
-		}
-		w.Oracle.IgnoreWorkSoFar()
-		return attach(ctx, w)
-	}
+	before(f, func(w *history.World) error { return seed(w, "blue") })
 	return f
 }
 

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/ekscfn/ekscfn/internal/simulator"
+	"github.com/ekscfn/ekscfn/pkg/cfn"
 )
 
 // What the manual promises beside the invariants.
@@ -18,6 +19,12 @@ const (
 
 func (o *Oracle) checkUpdateIsAllowed(r *request, activity simulator.Activity) {
 	updated := o.resourceAt(addressOf(activity))
+	if r.Event.RequestType == cfn.Delete && activity.Kind == simulator.DeletionProtectionUpdate {
+		if !o.mustLiftProtection(r, updated) {
+			o.Report(OnlyOurs, "%s lifted the protection of %s", r, updated)
+		}
+		return
+	}
 	isOwn := updated.heldBy == r.owner() || updated.isUnknownToCloudFormation() && updated.createdBy.owner() == r.owner()
 	if attaches := !r.creates && r.name == updated.cluster; !r.updates || !isOwn && !attaches {
 		o.Report(OnlyOurs, "%s started a %s of %s", r, activity.Kind, updated)
@@ -51,9 +58,19 @@ func (o *Oracle) checkReplacementIsAllowed(r *request, activity simulator.Activi
 	if activity.Kind != simulator.ClusterCreation || r.target == nil || r.target.deleted || r.allowsReplacement {
 		return
 	}
-	live := o.observe(r.target.address)
-	runsNodes := live.settings[autoMode] == on || live.settings["remote node networks"] != "none"
-	if live.hasChildren && !r.denied || runsNodes || r.Sent.Sub(live.created) > 24*time.Hour {
+	if o.isInUse(r, r.target) {
 		o.Report(InUseStays, "%s began to replace %s", r, r.target)
 	}
+}
+
+// isInUse goes by what the request could see.
+func (o *Oracle) isInUse(r *request, cluster *resource) bool {
+	live := o.observe(cluster.address)
+	runsNodes := live.settings[autoMode] == on || live.settings["remote node networks"] != "none"
+	return live.hasChildren && !r.denied || runsNodes || r.Sent.Sub(live.created) > 24*time.Hour
+}
+
+// mustLiftProtection reports whether a Delete rolls back the creation of a cluster that is not in use.
+func (o *Oracle) mustLiftProtection(r *request, cluster *resource) bool {
+	return r.rollsBack() && r.deletes && cluster.createdBy != nil && cluster.createdBy.owner() == r.owner() && !o.isInUse(r, cluster)
 }

@@ -108,3 +108,5 @@ func (o *Oracle) failedInEKS(r *request) bool {
 func (r *request) hasMadeUpID() bool {
 	return strings.HasPrefix(r.Event.PhysicalResourceID, r.Event.MadeUpID(""))
 }
+
+func (r *request) rollsBack() bool { return strings.Contains(string(r.During), "ROLLBACK") }
