@@ -82,7 +82,7 @@ func TestARefusedCreateFailsAtOnceAndItsDeleteTouchesNothing(t *testing.T) {
 	assert.Contains(t, failed.Reason, "Config.versions")
 	assert.NotContains(t, failed.Reason, "errorMessage")
 	assert.Len(t, failed.Calls, 2)
-	assert.Empty(t, s.EKS.Calls())
+	assert.False(t, slices.ContainsFunc(s.EKS.Calls(), simulator.Call.Writes))
 }
 
 func TestACreateThatFailsInEKSIsCleanedUp(t *testing.T) {

@@ -182,12 +182,33 @@ func TestBadSettingsFailTheRequestWithTheirReason(t *testing.T) {
 	}
 }
 
-func TestTheDeleteAfterACreateThatMadeNothingStartsNothing(t *testing.T) {
+func TestTheDeleteAfterACreateThatMadeNothingReachesTheHandlers(t *testing.T) {
 	f := newFixture(t, nil)
-	event := f.event(cfn.Delete, gateway.NothingCreated)
 
-	assert.Equal(t, event.Succeeded(nil), f.responseTo(event))
-	assert.Empty(t, f.Executions())
+	require.NoError(t, f.invoke(f.event(cfn.Delete, gateway.NothingCreated)))
+
+	assert.Len(t, f.Executions(), 1)
+	assert.Empty(t, f.TakeResponses())
+}
+
+func TestOnlyThatDeleteSucceedsWhateverTheHandlersSay(t *testing.T) {
+	for _, tc := range []struct {
+		requestType cfn.RequestType
+		physicalID  string
+		want        cfn.Status
+	}{
+		{cfn.Delete, gateway.NothingCreated, cfn.Success},
+		{cfn.Update, gateway.NothingCreated, cfn.Failed},
+		{cfn.Create, "", cfn.Failed},
+		{cfn.Delete, "prod", cfn.Failed},
+	} {
+		f := newFixture(t, nil)
+
+		response := f.responseTo(finished(executionData(f.event(tc.requestType, tc.physicalID), nil, refusal("no"))))
+
+		assert.Equal(t, tc.want, response.Status, "%s(%s)", tc.requestType, tc.physicalID)
+		assert.Equal(t, "no", response.Reason)
+	}
 }
 
 func TestAMalformedRequestIsAnsweredIfItHasAURL(t *testing.T) {
@@ -240,10 +261,11 @@ func TestTheProxyCarriesTheStartAndTheAnswer(t *testing.T) {
 	defer proxy.Close()
 	f := newFixture(t, map[string]string{"http_proxy": proxy.URL, "no_proxy": "", "NO_PROXY": "", "AWS_ENDPOINT_URL": unreachable})
 
-	for _, event := range []cfn.Event{f.event(cfn.Create, ""), f.event(cfn.Delete, gateway.NothingCreated)} {
-		event.ResponseURL = unreachable + gatewaytest.ResponsePath
-		require.NoError(t, f.invoke(event))
-	}
+	event := f.event(cfn.Update, "prod")
+	event.ResponseURL = unreachable + gatewaytest.ResponsePath
+
+	require.NoError(t, f.invoke(event))
+	require.NoError(t, f.invoke(completion(event)))
 
 	assert.Len(t, proxy.Executions(), 1)
 	assert.Len(t, proxy.TakeResponses(), 1)
@@ -253,7 +275,7 @@ func TestThePUTIsRetried(t *testing.T) {
 	f := newFixture(t, nil)
 	f.Inject(http.MethodPut, 2, gatewaytest.Error(http.StatusServiceUnavailable, "SlowDown"))
 
-	assert.Equal(t, cfn.Success, f.responseTo(f.event(cfn.Delete, gateway.NothingCreated)).Status)
+	assert.Equal(t, cfn.Success, f.responseTo(completion(f.event(cfn.Delete, "prod"))).Status)
 }
 
 func TestAPUTThatKeepsFailingIsAnError(t *testing.T) {
@@ -267,7 +289,7 @@ func TestAPUTThatKeepsFailingIsAnError(t *testing.T) {
 		f := newFixture(t, nil)
 		f.Inject(http.MethodPut, 4, fault)
 
-		assert.ErrorContains(t, f.invoke(f.event(cfn.Delete, gateway.NothingCreated)), want)
+		assert.ErrorContains(t, f.invoke(completion(f.event(cfn.Delete, "prod"))), want)
 		assert.Empty(t, f.TakeResponses())
 	}
 }

@@ -9,7 +9,8 @@ import (
 )
 
 // NothingCreated is the physical ID of a Create that failed before it created
-// anything. No cluster can have this name, and its Delete never reaches a handler.
+// anything. No cluster can have this name. Its Delete still goes to the handlers, since a
+// retry can come as an Update of this ID, create a cluster and then be cancelled.
 const NothingCreated = "ekscfn:nothing-created"
 
 // maxDetailBytes limits a quoted error, so that the rest of the reason still fits in the response.
@@ -52,7 +53,12 @@ func (d ExecutionData) response(interruption string) cfn.Response {
 
 func failed(event cfn.Event, reason string) cfn.Response {
 	event.PhysicalResourceID = cmp.Or(event.PhysicalResourceID, NothingCreated)
-	return event.Failed(reason)
+	response := event.Failed(reason)
+	// Whatever failed the Create may fail its Delete too, which would leave the stack stuck over nothing.
+	if event.RequestType == cfn.Delete && event.PhysicalResourceID == NothingCreated {
+		response.Status = cfn.Success
+	}
+	return response
 }
 
 // withUnconfirmedID is for a Create that may have made a cluster whose name is unknown.
@@ -60,7 +66,7 @@ func failed(event cfn.Event, reason string) cfn.Response {
 // Delete of such an ID, the handlers look for a cluster that CloudFormation never heard of.
 func withUnconfirmedID(event cfn.Event) cfn.Event {
 	digest := requestDigest(event)
-	madeUp := fmt.Sprintf("%s-%s-%X", event.StackName(), event.LogicalResourceID, digest[:6])
+	madeUp := event.MadeUpID(fmt.Sprintf("%X", digest[:6]))
 	event.PhysicalResourceID = cmp.Or(event.PhysicalResourceID, madeUp)
 	return event
 }

@@ -31,6 +31,11 @@ const madeUpID = `^demo-Cluster-[A-Z0-9]{12}$`
 
 func finished(r gateway.ExecutionData) any { return map[string]any{"Finished": r} }
 
+// completion is the waiter's message about a request that has succeeded.
+func completion(event cfn.Event) any {
+	return finished(executionData(event, &cfn.Started{}, gateway.LastCall{Progress: completed}))
+}
+
 func refusal(cause string) gateway.LastCall {
 	return gateway.LastCall{Failure: &gateway.Failure{Error: cfn.VerdictErrorType, Cause: cause}}
 }

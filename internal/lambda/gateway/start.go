@@ -33,9 +33,6 @@ func (g *Gateway) accept(ctx context.Context, event cfn.Event) error {
 	if err := g.checkResponseURL(ctx, event.ResponseURL); err != nil {
 		return errors.Join(g.settingsErr, err)
 	}
-	if event.RequestType == cfn.Delete && event.PhysicalResourceID == NothingCreated {
-		return g.respond(ctx, event.ResponseURL, event.Succeeded(nil))
-	}
 	mayHaveStarted, startErr := g.start(ctx, event)
 	if startErr == nil {
 		return nil
