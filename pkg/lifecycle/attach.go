@@ -33,7 +33,7 @@ func (d *decision) attach(name string) *Action {
 		}
 	}
 	d.started.PhysicalResourceID = name
-	if d.phase != Poll { // Were a step to fail in onEvent, no Delete would follow to give the resource back.
+	if !d.stage.isPoll() { // Were a step to fail in onEvent, no Delete would follow to give the resource back.
 		return d.saveAndWait(w, "")
 	}
 	return d.carryOut(w)
@@ -43,7 +43,7 @@ func (d *decision) attach(name string) *Action {
 // its steps stop, and the earlier owner has the resource again.
 func (d *decision) giveBackIfAttached(live resource) *Action {
 	adoption := live.record.Request
-	if adoption.Kind != state.Attach || !live.record.Owner.Is(d.owner) {
+	if adoption.Kind != state.Attach || !live.ownership.isTaggedAsOurs() {
 		return nil
 	}
 	w := d.newWork(live, state.Rollback)

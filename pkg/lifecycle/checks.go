@@ -41,8 +41,7 @@ func (d *decision) toCheck(live resource, deploy plan.Plan) preflight.Deploy {
 
 // checkNotInUse refuses to replace a cluster that may run workloads, unless the template consents.
 func (d *decision) checkNotInUse(live resource, deploy plan.Plan) *Action {
-	isGone := !live.exists() && !live.denied
-	if deploy.Action != plan.Replace || d.new.cluster == nil || d.new.cluster.StatesReplaceOnChanges() || isGone {
+	if deploy.Action != plan.Replace || d.new.cluster == nil || d.new.cluster.StatesReplaceOnChanges() || live.ownership == absent {
 		return nil
 	}
 	children, next := d.readInventory(live, preflight.InUseParts)

@@ -60,7 +60,7 @@ func (d *decision) fitResponse(data map[string]string, optional []string) *Actio
 	}
 	if !d.Succeeded(data).Fits() {
 		tooLarge := refusal.New(refusal.AttributesTooLarge, strconv.Itoa(len(data[certificate])))
-		if d.direction != rollingBack {
+		if d.intent != toRollBack {
 			return refuse(tooLarge)
 		}
 		d.warn("the rollback finishes regardless: %v", tooLarge)

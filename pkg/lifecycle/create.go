@@ -30,10 +30,10 @@ func (d *decision) createOrAttach() *Action {
 }
 
 func (d *decision) pollCreate() *Action {
-	if d.hasMadeUpID() && d.EksPending == cfn.Creating {
+	if d.hasMadeUpID() && d.stage == pending && d.intent == toCreate {
 		return refuse(refusal.New(refusal.CreateUnconfirmed, d.newResource().String()))
 	}
-	if d.new.Attaches() {
+	if d.intent == toAttach {
 		return d.attach(d.PhysicalResourceID)
 	}
 	return d.create(d.new.ref(d.PhysicalResourceID))
@@ -42,11 +42,11 @@ func (d *decision) pollCreate() *Action {
 // create makes a new resource and sees it through. A Delete of the physical ID follows
 // any failure, so a stated name becomes that ID only once it is known to be this request's.
 func (d *decision) create(ref Ref) *Action {
-	if d.phase == Poll && ref.name() != d.PhysicalResourceID {
+	if d.stage.isPoll() && ref.name() != d.PhysicalResourceID {
 		return refuse(refusal.New(refusal.TooLateToReplace, string(d.kind)))
 	}
-	d.direction = deploying                  // The polls of a cancelled replacement must not take the rollback for their own.
-	if d.new.name == "" && d.phase != Poll { // Nobody else can have a generated name, so there is no need to look.
+	d.intent = toCreate
+	if d.new.name == "" && !d.stage.isPoll() { // Nobody else can have a generated name, so there is no need to look.
 		d.claim(ref, cfn.Creating)
 		return cmp.Or(d.checkStackFirst(Ref{}), d.sendCreate(ref))
 	}
@@ -63,7 +63,7 @@ func (d *decision) create(ref Ref) *Action {
 		return next
 	case live.exists():
 		return d.createdAlready(live)
-	case d.phase == Poll && d.EksPending == "":
+	case d.stage.hasStarted():
 		return d.awaitCreation(live)
 	case ref.Profile != "": // A cluster is often too busy for a profile, which then has to wait in the polls.
 		d.claim(ref, cfn.Creating)
@@ -71,35 +71,34 @@ func (d *decision) create(ref Ref) *Action {
 	return d.sendCreate(ref)
 }
 
-// claim makes the resource's name the physical ID.
-func (d *decision) claim(ref Ref, pending cfn.Work) {
-	d.started.PhysicalResourceID, d.started.EksPending = ref.name(), pending
+// claim makes the resource's name the physical ID, and tells the polls what work is left to start.
+func (d *decision) claim(ref Ref, left cfn.Work) {
+	d.started.PhysicalResourceID, d.started.EksPending = ref.name(), left
 	d.started.EksRequest, d.started.EksStep = state.Request{ID: d.id, Kind: state.Create}.String(), ""
 }
 
 // createdAlready decides whose resource has the name.
 func (d *decision) createdAlready(live resource) *Action {
-	isOurs := live.record.Owner.Is(d.owner)
-	isLeftBehind := isOurs && live.profile != nil && d.RequestType == cfn.Update && live.ref.Profile == d.PhysicalResourceID
-	switch {
-	case live.record.Request.ID == d.id, d.new.name == "", d.phase == Poll && d.EksPending == "":
+	switch reason := d.reasonToMakeRoom(live); {
+	case live.record.Request.ID == d.id, d.new.name == "", d.stage.hasStarted():
 		// This request made it, as its record, its generated name or onEvent shows.
-	case d.phase == Poll && live.record.Owner == "" && live.profile != nil && plan.Describes(d.new.profile, live.profile):
+	case d.stage.isPoll() && live.ownership == untagged && live.profile != nil && plan.Describes(d.new.profile, live.profile):
 		// The name was free at first, and the role may not tag.
-	case isOurs && live.status == deleting:
+	case live.ownership.isTaggedAsOurs() && live.status == deleting:
 		d.claim(live.ref, cfn.Creating)
 		return wait("the deletion of the earlier " + live.ref.String())
-	case isLeftBehind && live.unusable() != nil:
-		return d.removeFailedProfile(live)
-	case isLeftBehind:
+	case reason != noReason:
+		d.claim(live.ref, cfn.Creating)
+		return d.remove(live, reason)
+	case d.leftBehind(live):
 		return d.takeBackProfile(live)
-	case d.phase == Poll && d.awaitCreationTags(live) != nil: // An earlier poll may have created it.
+	case d.stage.isPoll() && d.awaitCreationTags(live) != nil: // An earlier poll may have created it.
 		return d.awaitCreationTags(live)
 	default:
 		return refuse(refusal.New(refusal.NameTaken, live.ref.String()))
 	}
 	d.claim(live.ref, "")
-	if d.phase != Poll {
+	if !d.stage.isPoll() {
 		return wait("")
 	}
 	return d.awaitCreation(live)
@@ -153,7 +152,7 @@ func (d *decision) awaitCreation(live resource) *Action {
 // through a success or a failure. A resource without that mark may be deleted as the
 // remains of a cancelled request, so the answer waits until EKS shows the mark.
 func (d *decision) markReported(live resource) *Action {
-	if !live.shownRecord.IsUnreported() || !live.record.Owner.Is(d.owner) || live.status == deleting {
+	if !live.shownRecord.IsUnreported() || !live.ownership.isTaggedAsOurs() || live.status == deleting {
 		return nil
 	}
 	if !live.record.IsUnreported() { // This invocation has written the mark, or a record that replaces it.

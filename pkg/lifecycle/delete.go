@@ -3,7 +3,6 @@ package lifecycle
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/eks/types"
@@ -16,17 +15,11 @@ import (
 	"github.com/ekscfn/ekscfn/pkg/state"
 )
 
-// This file holds every reason to delete a cluster or a profile. There are two:
-// CloudFormation sent a Delete with its name, or no Delete will ever name it. That is
-// so if CloudFormation never learned its name, and for a profile that moved to another cluster.
-
 func (d *decision) delete() *Action {
 	d.started = cfn.Started{PhysicalResourceID: d.PhysicalResourceID, EksPending: cfn.Deleting}
 	d.report.Plan.Action = plan.None
-	if !state.ParseRequest(d.EksRequest).ReadOnly {
-		if next := d.deleteIfOurs(); next != nil {
-			return next
-		}
+	if next := d.deleteIfOurs(); next != nil {
+		return next
 	}
 	// The polls must not take a resource that gets the name later for this one.
 	d.started.EksPending, d.started.EksRequest = "", state.Request{ID: d.id, ReadOnly: true}.String()
@@ -35,14 +28,14 @@ func (d *decision) delete() *Action {
 
 // deleteIfOurs returns nil once there is nothing to delete or to wait for.
 func (d *decision) deleteIfOurs() *Action {
-	if !d.mayDelete() {
+	ref, read := d.new.ref(d.PhysicalResourceID), d.readResource
+	if !d.policiesAllowDeletion() {
 		d.note("nothing is deleted, since the policies keep the %s", d.kind)
-		if !d.new.Attaches() || !d.new.Allows(policy.Update) {
-			return nil // Nor can it have been adopted by a Create.
+		if mayHaveAdopted := d.new.Attaches() && d.new.Allows(policy.Update); !mayHaveAdopted {
+			return nil
 		}
 	}
-	ref, read := d.new.ref(d.PhysicalResourceID), d.readResource
-	if d.hasMadeUpID() || !d.mayDelete() {
+	if d.hasMadeUpID() || !d.policiesAllowDeletion() {
 		read = d.readIfAllowed
 	}
 	if next := d.checkStackFirst(ref); next != nil {
@@ -53,54 +46,28 @@ func (d *decision) deleteIfOurs() *Action {
 	switch {
 	case next != nil:
 		return next
-	case !live.exists() && d.hasMadeUpID():
+	case live.exists():
+		return d.deleteNamed(live)
+	case d.hasMadeUpID():
 		return d.cleanUpCancelledCreate()
-	case !live.exists():
-		return nil
-	case !d.mayDelete():
-		return d.giveBackIfAttached(live)
 	}
-	if reason := d.reasonToSpare(live); reason != "" {
-		d.warn("%s is not deleted, since %s", ref, reason)
-		return nil
-	}
-	if d.phase == Poll && d.EksPending == "" && live.unusable() == nil {
-		return wait("") // An onEvent that leaves nothing pending has asked EKS already.
-	}
-	d.report.Plan.Action, d.started.EksCreatedAt = plan.Delete, creationTime(live)
-	// Without a rollback, this record is all that is left of a cancelled replacement.
-	return cmp.Or(d.cleanUpSuccessor(work{live: live, request: live.record.Request}), d.remove(live))
+	return nil
 }
 
-func (d *decision) mayDelete() bool {
-	return d.new.ShouldDelete(!d.policiesDisabled)
-}
-
-// reasonToSpare says why the resource that has the Delete's name is not the one that it means, or returns "".
-func (d *decision) reasonToSpare(live resource) string {
+func (d *decision) deleteNamed(live resource) *Action {
+	reason, objection := d.reasonToDeleteNamed(live)
 	switch {
-	case live.record.Owner.Excludes(d.owner):
-		return "it belongs to " + live.record.Owner.Label()
-	case d.wasSentBefore(live.createdAt), d.EksCreatedAt != "" && d.EksCreatedAt != creationTime(live):
-		return "it was created after this request was sent"
-	case live.record.Owner != "", live.record.Request.To == d.new.fingerprint():
-		// It is tagged as ours, or an Update with these properties was sent to it.
-	case live.profile != nil && d.new.name == live.ref.Profile && !plan.Describes(d.new.profile, live.profile):
-		return "it is not the profile that the template describes" // A profile cannot change.
+	case !d.policiesAllowDeletion():
+		return d.giveBackIfAttached(live)
+	case reason == noReason:
+		d.warn("%s is not deleted, since %s", live.ref, objection)
+		return nil
+	case d.stage.hasStarted() && live.unusable() == nil: // onEvent has asked EKS already.
+		return wait("")
 	}
-	return ""
-}
-
-func creationTime(live resource) string {
-	return live.createdAt.UTC().Format(time.RFC3339Nano)
-}
-
-// isUnreported reports whether this stack's resource made it, and CloudFormation never learned its name.
-func (d *decision) isUnreported(live resource) bool {
-	if live.record.Request.Version == 1 { // That format has no mark.
-		return live.record.Owner.Is(d.owner) && live.record.Request.Kind == state.Create && (live.status == creating || live.status == deleting)
-	}
-	return live.record.Owner.Is(d.owner) && live.record.IsUnreported()
+	d.report.Plan.Action, d.started.EksCreatedAt = plan.Delete, live.creationTime()
+	// Without a rollback, this record is all that is left of a cancelled replacement.
+	return cmp.Or(d.cleanUpSuccessor(live, state.Request{Successor: live.record.Request.Successor}), d.remove(live, reason))
 }
 
 func (d *decision) cleanUpCancelledCreate() *Action {
@@ -109,11 +76,9 @@ func (d *decision) cleanUpCancelledCreate() *Action {
 		return next
 	}
 	for _, live := range slices.Backward(candidates) {
-		// The cancelled Create's polls may mark it as reported while this request waits to delete it.
-		wasUnreported := live.record.Owner.Is(d.owner) && d.EksCreatedAt == creationTime(live)
-		if d.mayDelete() && (d.isUnreported(live) || wasUnreported) && !d.wasSentBefore(live.createdAt) {
-			d.started.EksCreatedAt = creationTime(live)
-			return d.remove(live)
+		if reason := d.reasonToCleanUp(live, state.Request{}); reason != noReason {
+			d.started.EksCreatedAt = live.creationTime()
+			return d.remove(live, reason)
 		}
 		if next := d.giveBackIfAttached(live); next != nil {
 			return next
@@ -124,26 +89,23 @@ func (d *decision) cleanUpCancelledCreate() *Action {
 
 // cleanUpSuccessor deletes what an earlier request made to replace the resource, if that
 // request never finished. The request neither waits for a cluster to go, nor fails if it stays.
-func (d *decision) cleanUpSuccessor(w work) *Action {
-	ref := parsePath(w.request.Successor)
-	if ref == w.live.ref {
+func (d *decision) cleanUpSuccessor(live resource, record state.Request) *Action {
+	ref := parsePath(record.Successor)
+	if ref == live.ref {
 		return nil
 	}
 	successor, next := d.readIfAllowed(ref)
 	next = cmp.Or(next, d.awaitCreationTags(successor))
-	// A profile that moved kept its physical ID, so no Delete follows when the move is rolled back.
-	isUndoneMove := w.isRollback() && ref.Profile == d.PhysicalResourceID &&
-		successor.record.Request.Kind == state.Create && successor.record.Request.ID == w.request.SuccessorBy
-	switch {
+	switch reason := d.reasonToCleanUp(successor, record); {
 	case next != nil:
-	case d.RequestType == cfn.Delete && !d.isUnreported(successor):
+	case reason == noReason && d.intent == toDelete:
 		return nil // The stack holds it now.
-	case !d.mayDelete() || !d.isUnreported(successor) && !isUndoneMove:
+	case reason == noReason:
 		return d.giveBackIfAttached(successor)
 	case successor.status == deleting && successor.cluster != nil:
 		return nil
 	default:
-		next = d.remove(successor)
+		next = d.remove(successor, reason)
 	}
 	if next.Verb != Refuse {
 		return next
@@ -152,15 +114,8 @@ func (d *decision) cleanUpSuccessor(w work) *Action {
 	return d.refuseIfLate()
 }
 
-// removeFailedProfile makes room for a profile that moves to a cluster in which an earlier move failed.
-// No Delete will ever come for that one, since a move keeps the physical ID.
-func (d *decision) removeFailedProfile(live resource) *Action {
-	d.claim(live.ref, cfn.Creating)
-	return d.remove(live)
-}
-
-// remove asks EKS to delete a resource, and waits. It never lifts protection or deletes children.
-func (d *decision) remove(live resource) *Action {
+// remove asks EKS to delete a resource, and waits. It never deletes children.
+func (d *decision) remove(live resource, reason reasonToDelete) *Action {
 	switch {
 	case live.status == deleting:
 		return wait("")
@@ -168,13 +123,14 @@ func (d *decision) remove(live resource) *Action {
 		return d.requireActive(live)
 	case live.status == active && live.cluster != nil && aws.ToBool(live.cluster.DeletionProtection):
 		return refuse(refusal.New(refusal.Protected, live.ref.String()))
-	case live.status == string(types.FargateProfileStatusDeleteFailed) && d.phase == Poll:
+	case live.status == string(types.FargateProfileStatusDeleteFailed) && d.stage.isPoll():
 		return refuse(live.unusable())
 	}
 	call := Call{Operation: DeleteResource, Ref: live.ref}
 	sent := d.observed.replyTo(call)
 	switch class := eksclient.Classify(sent.Err); {
 	case !sent.wasReceived():
+		d.note("deleting %s, since %s", live.ref, reason)
 		return d.do(call)
 	case class == eksclient.NotFound:
 		return wait("")

@@ -2,7 +2,6 @@ package lifecycle
 
 import (
 	"cmp"
-	"reflect"
 	"strings"
 
 	"github.com/ekscfn/ekscfn/pkg/inventory"
@@ -24,16 +23,16 @@ func (d *decision) deploy(live resource) *Action {
 	switch {
 	case next != nil && !isRefused:
 		return next
-	case d.phase == Poll && d.EksPending == "" && (isRefused || deploy.SwitchesResource()):
-		w.request.ReadOnly = true // An onEvent that hands nothing over has dealt with it.
-	case isRefused && d.direction == unknown:
+	case d.stage == startedByOlderHandler && (isRefused || deploy.SwitchesResource()):
+		return d.doNothing(live) // That onEvent has made the replacement, or saw no reason to refuse.
+	case isRefused && d.intent == deployOrRollback:
 		return refuse(append(next.Refusals, d.stackUnreadable())...)
 	case isRefused:
 		w.request.Kind = state.Refused
 		record := live.tagCall(d.unsavedTags(w))
 		record.recordsRefusal = true
 		return cmp.Or(d.changeTagsIfAllowed(record), next)
-	case d.direction == unknown && d.isTooRiskyInDoubt(deploy, live):
+	case d.intent == deployOrRollback && d.wouldHarmAsRollback(deploy, live):
 		return refuse(refusal.New(refusal.MayBeRollback), d.stackUnreadable())
 	case deploy.SwitchesResource():
 		return d.switchResource(w, deploy)
@@ -43,38 +42,16 @@ func (d *decision) deploy(live resource) *Action {
 
 // newDeploy returns the work of a deploy, with what it takes up from one that was not settled.
 func (d *decision) newDeploy(live resource) work {
-	w, last := d.newWork(live, state.Update), d.lastRecord(live)
+	w, last := d.newWork(live, state.Update), d.lastRequestTo(live)
 	w.request.Successor = last.Request.Successor
-	if isUnsettled(last, d.old.fingerprint()) || last.Request.ID == d.id {
-		w.takeUp(last)
+	if relation := last.relationToDeploy(); relation == unsettled || relation == own {
+		w.takeUp(last.Record)
 		w.request.MovesAddons = last.Request.MovesAddons && !last.IsFinished()
 	}
-	if d.old.Allows(policy.Update) && d.missesADeploy(last.Request) {
+	if d.oldMayNotBeApplied(last) {
 		w.oldMayNotBeApplied, w.step.Unverified = true, true
 	}
 	return w
-}
-
-// missesADeploy reports whether the deploy of the old properties left no record, or none that shows yet.
-func (d *decision) missesADeploy(last state.Request) bool {
-	if last.ID == "" { // CloudFormation sends unchanged properties only to retry a deploy that failed.
-		return reflect.DeepEqual(d.OldResourceProperties, d.ResourceProperties)
-	}
-	old := d.old.fingerprint()
-	return last.Version == state.Version && last.To != old && (last.From != old || last.Kind == state.Create)
-}
-
-// isUnsettled reports whether the last request left the resource other than as the old properties say.
-func isUnsettled(last state.Record, old string) bool {
-	switch request := last.Request; request.Kind {
-	case "", state.Create:
-		return false
-	case state.Refused, state.Replace:
-		return request.To == old || last.Step.Unverified
-	default:
-		// After a failure elsewhere in the stack, the next deploy may start from the same old properties.
-		return !last.IsFinished() || request.Kind == state.Update && request.From == old && request.To != old
-	}
 }
 
 // planAndCheck plans a deploy and completes its record. It refuses one that must not start.
@@ -94,7 +71,7 @@ func (d *decision) planAndCheck(w *work) (plan.Plan, *Action) {
 	w.setPlan(deploy)
 	tooManyTags := d.fitRecord(w, deploy)
 	hasWork := len(deploy.Steps) > 0 || deploy.Adopts
-	isAnothers := w.live.record.Owner.Excludes(d.owner) && !deploy.Adopts
+	isAnothers := w.live.ownership == anothers && !deploy.Adopts
 	isWorthRecording := hasWork || tooManyTags == nil && (w.request.From != w.request.To || w.step.Unverified || deploy.SwitchesResource())
 	w.request.ReadOnly = !isWorthRecording || !d.new.Allows(policy.Update) || isAnothers || !w.live.exists()
 
@@ -118,12 +95,12 @@ func (d *decision) planAndCheck(w *work) (plan.Plan, *Action) {
 // switchResource gives the stack another resource, after which CloudFormation deletes the old one.
 func (d *decision) switchResource(w work, deploy plan.Plan) *Action {
 	successor := d.newResource()
-	if d.phase == Poll && successor.name() != d.PhysicalResourceID {
+	if d.stage.isPoll() && successor.name() != d.PhysicalResourceID {
 		return refuse(refusal.New(refusal.TooLateToReplace, string(d.kind)))
 	}
 	// Only onEvent can change the physical ID, so it does not wait for an earlier successor to go.
 	canWait := successor.name() == d.PhysicalResourceID
-	if next := d.cleanUpSuccessor(w); next != nil && (next.Verb != Wait || canWait || next.Cause != nil) {
+	if next := d.cleanUpSuccessor(w.live, w.request); next != nil && (next.Verb != Wait || canWait || next.Cause != nil) {
 		return next
 	}
 	switch {

@@ -3,100 +3,62 @@ package lifecycle
 import (
 	"slices"
 
-	"github.com/ekscfn/ekscfn/pkg/cfn"
 	"github.com/ekscfn/ekscfn/pkg/plan"
 	"github.com/ekscfn/ekscfn/pkg/policy"
 	"github.com/ekscfn/ekscfn/pkg/state"
 )
 
-// direction says what an Update is. CloudFormation sends the rollback of a change from
-// A to B exactly as it sends a deploy from B to A, so only the stack's status can tell for sure.
-type direction cfn.Work
-
-const (
-	unknown     direction = ""
-	deploying             = direction(cfn.Updating)
-	rollingBack           = direction(cfn.RollingBack)
-)
-
-func directionOf(pending cfn.Work) direction {
-	switch pending {
-	case cfn.RollingBack:
-		return rollingBack
-	case cfn.Updating, cfn.Creating:
-		return deploying
-	default:
-		return unknown
-	}
-}
-
-func directionIn(status cfn.StackStatus) direction {
+// intentOfHistory says whether an Update is a deploy or a rollback, as far as the resource's tags can tell.
+func (r Request) intentOfHistory(live resource) intent {
+	last := r.lastRequestTo(live)
+	request, old, updated := last.Request, last.old, last.new
 	switch {
-	case status == unreadable:
-		return unknown
-	case status.IsRollback():
-		return rollingBack
+	case r.hasMadeUpID():
+		return toDeploy
+	case request.To == old && request.From != updated && request.Kind != state.Create && !last.IsFinished():
+		return deployOrRollback // It is the next deploy after a failure without a rollback, or the rollback of several.
+	case r.oldWasNeverApplied(live):
+		return toRollBack
+	case request.From == updated && request.To == old && old != updated:
+		return r.intentOfReversal(last)
+	case request.Kind == state.Rollback && request.To == updated && old != updated:
+		return toRollBack // It is being continued.
+	case request.From == old && old != updated, request.To == old:
+		return toDeploy
+	case request.To == updated && r.old.Allows(policy.Update):
+		// Its deploy failed before it was recorded. The end of a pause also leads to
+		// earlier properties, but is a deploy, and its old properties do not allow Update.
+		return toRollBack
 	}
-	return deploying
+	return deployOrRollback
 }
 
-// setDirection also tells the polls, in case the request has to be left to them before it has begun.
-func (d *decision) setDirection(way direction) {
-	d.direction, d.started.EksPending = way, cfn.Work(way)
-	if way == unknown {
-		d.started.EksPending = cfn.Undecided
-	}
-}
-
-// directionFromRecord settles what the resource's tags can, for a stack that cannot be read.
-func (d *decision) directionFromRecord(live resource) direction {
-	last, from, to := d.lastRecord(live), d.old.fingerprint(), d.new.fingerprint()
-	request := last.Request
-	switch {
-	case d.hasMadeUpID():
-		return deploying
-	case request.To == from && request.From != to && request.Kind != state.Create && !last.IsFinished():
-		return unknown // It is the next deploy after a failure without a rollback, or the rollback of several.
-	case d.oldWasNeverApplied(live):
-		return rollingBack
-	case request.From == to && request.To == from && from != to:
-		return d.directionOfReversal(last)
-	case request.Kind == state.Rollback && request.To == to && from != to:
-		return rollingBack // It is being continued.
-	case request.From == from && from != to, request.To == from:
-		return deploying
-	case request.To == to && d.old.Allows(policy.Update):
-		return rollingBack // Its deploy failed before it was recorded.
-	}
-	return unknown
-}
-
-// directionOfReversal is for an Update that goes back the way that the last request came.
-func (d *decision) directionOfReversal(last state.Record) direction {
+// intentOfReversal is for an Update that goes back the way that the last request came.
+func (r Request) intentOfReversal(last lastRequest) intent {
 	switch kind := last.Request.Kind; {
-	case kind == state.Rollback, kind == state.Create && d.new.cluster != nil:
-		return deploying // The rollback of a replacement has the physical ID of the old cluster.
+	case kind == state.Rollback, kind == state.Create && r.new.cluster != nil:
+		return toDeploy // The rollback of a replacement would have the physical ID of the old cluster.
 	case kind == state.Create, last.IsFinished():
-		return unknown
+		return deployOrRollback
 	}
-	return rollingBack
+	return toRollBack
 }
 
 // oldWasNeverApplied reports whether the old properties have policies that no deploy
 // accepts, or a name that would have replaced the resource.
-func (d *decision) oldWasNeverApplied(live resource) bool {
-	namesAnother := d.old.name != "" && d.old.name != live.ref.name() && d.old.Allows(policy.Update)
-	return !d.old.PolicyIsReadable() || d.old.Validate(true) != nil || namesAnother
+func (r Request) oldWasNeverApplied(live resource) bool {
+	namesAnother := r.old.name != "" && r.old.name != live.ref.name() && r.old.Allows(policy.Update)
+	return !r.old.PolicyIsReadable() || r.old.Validate(true) != nil || namesAnother
 }
 
-// isTooRiskyInDoubt reports whether the plan would do harm if the Update were a rollback after all.
-func (d *decision) isTooRiskyInDoubt(deploy plan.Plan, live resource) bool {
-	if deploy.SwitchesResource() || deploy.Adopts && live.record.Owner.Excludes(d.owner) {
+// wouldHarmAsRollback reports whether a deploy's plan would do harm if the Update were a rollback after all.
+func (r Request) wouldHarmAsRollback(deploy plan.Plan, live resource) bool {
+	if deploy.SwitchesResource() || deploy.Adopts && live.ownership == anothers {
 		return true
 	}
 	asRollback := work{live: live, request: state.Request{Kind: state.Rollback}}
-	asRollback.takeUp(d.lastRecord(live))
-	undo := d.new.planRollback(d.old, live, asRollback.history())
+	asRollback.takeUp(r.lastRequestTo(live).Record)
+	undo := r.new.planRollback(r.old, live, asRollback.history())
 	return slices.ContainsFunc(deploy.Steps, func(step plan.Step) bool {
 		isSame := func(other plan.Step) bool { return slices.Equal(step.Changes, other.Changes) }
 		return step.Exposes() && !slices.ContainsFunc(undo.Steps, isSame)

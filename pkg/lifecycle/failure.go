@@ -15,7 +15,7 @@ func (d *decision) failed(goal string, err error) *Action {
 	case eksclient.Transient:
 		// onEvent tries harder than a poll, since only it can name a new resource.
 		action = wait(because(refusal.AWSBusy).Error())
-		action.Retry = d.phase != Poll
+		action.Retry = !d.stage.isPoll()
 	case eksclient.Propagating:
 		action = refuse(because(refusal.RoleUnusable))
 		action.Retry = true

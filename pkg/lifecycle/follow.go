@@ -19,7 +19,7 @@ func (d *decision) latestProgress(w work) state.Step {
 	sent := d.lastStepSent()
 	if !sent.wasReceived() {
 		// onEvent saves a call by leaving it to the first poll to record the update's ID.
-		isFirstStep := d.EksStep == "" || state.ParseStep(d.EksStep).Key == w.step.Key
+		isFirstStep := d.stage == startedByOlderHandler || d.handed.Step.Key == w.step.Key
 		if isFirstStep && d.EksUpdateID != "" && w.step.UpdateID == "" && w.step.Blocker == "" {
 			w.step.UpdateID, w.step.Unverified = d.EksUpdateID, false
 		}
@@ -50,7 +50,7 @@ func (d *decision) followUpdate(w work) (isBusy bool, next *Action) {
 	}
 	if sent := d.lastStepSent(); sent.wasReceived() && sent.Err == nil {
 		d.note("started %s", describeProgress(w))
-		if d.phase != Poll {
+		if !d.stage.isPoll() {
 			return true, wait(describeProgress(w))
 		}
 		return true, d.saveAndWait(w, describeProgress(w))

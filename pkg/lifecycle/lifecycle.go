@@ -5,6 +5,12 @@
 // again, until the answer is to wait, to finish or to refuse. Every decision starts
 // from the top and remembers nothing, so an invocation may die between any two calls.
 //
+// Four judgements can lose a cluster, so each has a type and a file of its own: what
+// the request is (intent.go), whose the resource is (ownership.go), what the stored
+// record is to the request (relation.go), and why something may be deleted
+// (reasons.go). They are functions of a Request and of values that have been read.
+// The methods of decision ask for those values, and act on the answers.
+//
 // Within the package, a function that returns a nil *Action has nothing to ask
 // for, and its caller carries on.
 package lifecycle
@@ -22,7 +28,7 @@ import (
 
 // Decide returns the next action for a request.
 func Decide(request Request, observed Observed) Action {
-	d := &decision{Request: request, observed: observed}
+	d := &decision{Request: request, observed: observed, intent: request.intentOfEvent()}
 	action := *d.next()
 	action.Started, action.Report = d.started, d.report
 	return action
@@ -79,19 +85,21 @@ type Report struct {
 // decision holds what one call of Decide has worked out so far.
 type decision struct {
 	Request
-	observed  Observed
-	direction direction
-	started   cfn.Started
-	report    Report
+	observed Observed
+	intent   intent
+	started  cfn.Started
+	report   Report
 }
 
 func (d *decision) next() *Action {
 	switch {
-	case d.RequestType == cfn.Delete:
+	case d.intent == toDoNothing:
+		return &Action{Verb: Done}
+	case d.intent == toDelete:
 		return d.delete()
 	case d.RequestType == cfn.Update:
 		return d.update()
-	case d.phase == Poll:
+	case d.stage.isPoll():
 		return d.pollCreate()
 	}
 	return d.createOrAttach()
@@ -100,7 +108,7 @@ func (d *decision) next() *Action {
 // do asks for a change, provided that CloudFormation still waits for the request.
 // Every change goes through here.
 func (d *decision) do(call Call) *Action {
-	if d.phase == Preview {
+	if d.stage == previewed {
 		return &Action{Verb: Done}
 	}
 	if next := d.refuseIfLate(); next != nil {

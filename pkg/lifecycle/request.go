@@ -26,7 +26,7 @@ const (
 // Request is an event, and what follows from it alone.
 type Request struct {
 	cfn.Event
-	phase            Phase
+	stage            stage
 	now              time.Time
 	policiesDisabled bool
 
@@ -36,6 +36,8 @@ type Request struct {
 	// id and owner stand for the request and its resource in the tags.
 	id    string
 	owner state.Owner
+	// handed is what onEvent, or an earlier try of it, concluded and how far it got.
+	handed state.Record
 }
 
 // NewRequest reads an event. It fails only for one that CloudFormation would not send to this provider.
@@ -43,7 +45,8 @@ func NewRequest(event cfn.Event, phase Phase, now time.Time, policiesDisabled bo
 	if err := validation.Event(event, phase == Poll); err != nil {
 		return Request{}, err
 	}
-	r := Request{Event: event, phase: phase, now: now, policiesDisabled: policiesDisabled, id: state.IDOf(event), owner: state.OwnerOf(event)}
+	r := Request{Event: event, stage: stageOf(event, phase), now: now, policiesDisabled: policiesDisabled, id: state.IDOf(event), owner: state.OwnerOf(event)}
+	r.handed = state.HandedOver(event.Started)
 	r.kind, _ = spec.KindOf(event.ResourceType)
 	read, rules := readCluster, validation.Options{PoliciesDisabled: policiesDisabled}
 	if r.kind == spec.KindProfile {
@@ -59,8 +62,8 @@ func NewRequest(event cfn.Event, phase Phase, now time.Time, policiesDisabled bo
 // Retrying returns the request for another try, with what the last one concluded about the same resource.
 func (r Request) Retrying(last Action) Request {
 	r.EksStackUnreadable = r.EksStackUnreadable || last.Started.EksStackUnreadable
-	if r.phase == OnEvent && last.Started.PhysicalResourceID == "" && last.Started.EksRequest != "" {
-		r.EksRequest, r.EksStep = last.Started.EksRequest, last.Started.EksStep
+	if r.stage == arrived && last.Started.PhysicalResourceID == "" && last.Started.EksRequest != "" {
+		r.handed = state.HandedOver(last.Started)
 	}
 	return r
 }
@@ -70,6 +73,21 @@ func (r Request) wasSentBefore(moment time.Time) bool {
 	const clockSkew = time.Minute
 	sent := r.SentAt()
 	return !sent.IsZero() && moment.After(sent.Add(clockSkew))
+}
+
+// isFromThisUpdate reports whether something is known to have happened since the stack's update began.
+// A rollback may move that time, so what is from before it may still belong to the update.
+func (r Request) isFromThisUpdate(moment time.Time, stack cfn.Stack) bool {
+	return r.canCompareTimes(stack) && !moment.Before(stack.LastUpdated.Truncate(time.Second))
+}
+
+func (r Request) mayBeFromEarlierUpdate(moment time.Time, stack cfn.Stack) bool {
+	return r.canCompareTimes(stack) && !r.isFromThisUpdate(moment, stack)
+}
+
+// canCompareTimes reports whether records and the stack both give times on CloudFormation's clock.
+func (r Request) canCompareTimes(stack cfn.Stack) bool {
+	return !r.SentAt().IsZero() && !stack.LastUpdated.IsZero()
 }
 
 // Role returns whom to act as, under the session name that the CDK's handler uses.
@@ -89,6 +107,7 @@ func (r Request) newResource() Ref {
 
 // hasMadeUpID reports whether the physical ID stands for a Create that never named its resource.
 func (r Request) hasMadeUpID() bool {
-	isMarker := r.RequestType == cfn.Update && !Ref{Cluster: r.PhysicalResourceID}.canExist() // The waiter's, for a Create that onEvent failed.
+	// A waiter uses a marker that is no valid name as the ID when onEvent fails a Create.
+	isMarker := r.RequestType == cfn.Update && !Ref{Cluster: r.PhysicalResourceID}.canExist()
 	return isMarker || strings.HasPrefix(r.PhysicalResourceID, r.MadeUpID("")) && r.PhysicalResourceID != r.new.name
 }

@@ -58,11 +58,11 @@ const (
 
 // resource is a cluster or a profile as it was last read, with the changes that were made since.
 type resource struct {
-	ref Ref
-	// Neither is set if it does not exist, or if reading it was denied.
+	ref       Ref
+	ownership ownership
+	// Neither is set if it is absent or unreadable.
 	cluster *types.Cluster
 	profile *types.FargateProfile
-	denied  bool
 
 	arn, status string
 	createdAt   time.Time
@@ -92,13 +92,15 @@ func (d *decision) readResource(ref Ref) (resource, *Action) {
 	if err := cmp.Or(reply.Err, checkReply(reply.Result)); err != nil {
 		return resource{}, d.failed("read "+ref.String(), err)
 	}
-	return d.withChanges(resourceIn(reply.Result)), nil
+	live := d.withChanges(resourceIn(reply.Result))
+	live.ownership = ownershipOf(live, d.owner)
+	return live, nil
 }
 
 // readIfAllowed is readResource for a name that the role may not cover.
 func (d *decision) readIfAllowed(ref Ref) (resource, *Action) {
 	if eksclient.Classify(d.observed.replyTo(ref.readCall()).Err) == eksclient.Denied {
-		return resource{ref: ref, denied: true}, nil
+		return resource{ref: ref, ownership: unreadable}, nil
 	}
 	return d.readResource(ref)
 }

@@ -34,7 +34,7 @@ func (d *decision) findCandidates(p properties) ([]resource, *Action) {
 // awaitCreationTags waits while a resource is too new to tell whose it is.
 func (d *decision) awaitCreationTags(live resource) *Action {
 	const longestLag = 2 * time.Minute
-	if live.status == creating && live.record.Owner == "" && d.now.Sub(live.createdAt) < longestLag {
+	if live.status == creating && live.ownership == untagged && d.now.Sub(live.createdAt) < longestLag {
 		return wait(tagsToShow(live))
 	}
 	return nil

@@ -6,35 +6,38 @@ import (
 	"github.com/ekscfn/ekscfn/pkg/refusal"
 )
 
-// unreadable is the status of a stack that may not be read, or cannot be reached.
-const unreadable cfn.StackStatus = ""
+// unknownStatus is the status of a stack that may not be read, or cannot be reached.
+const unknownStatus cfn.StackStatus = ""
 
 var stackCall = Call{Operation: ReadStack}
 
+// stack returns the latest reply about the stack, which is empty if there is none.
+func (d *decision) stack() cfn.Stack { return d.observed.replyTo(stackCall).Stack }
+
 func (d *decision) readStack() (cfn.StackStatus, *Action) {
 	switch reply := d.observed.replyTo(stackCall); {
-	case d.phase == Preview:
+	case d.stage == previewed:
 		return "UPDATE_IN_PROGRESS", nil
 	case d.EksStackUnreadable:
 	case !reply.wasReceived():
-		return unreadable, d.observed.read(stackCall)
+		return unknownStatus, d.observed.read(stackCall)
 	case reply.Err == nil:
 		return reply.Stack.Status, nil
 	case eksclient.AsksToTryLater(reply.Err):
-		return unreadable, d.failed("read the stack's status", reply.Err)
+		return unknownStatus, d.failed("read the stack's status", reply.Err)
 	}
 	d.started.EksStackUnreadable = true
-	return unreadable, nil
+	return unknownStatus, nil
 }
 
 // refuseIfLate stops a request that CloudFormation has given up on, or is a duplicate
 // of one that it has had an answer to. The status may lag, so it gets a second look.
 func (d *decision) refuseIfLate() *Action {
 	status, next := d.readStack()
-	if d.phase == OnEvent && d.wasSentBefore(d.observed.replyTo(stackCall).Stack.LastUpdated) {
+	if d.stage == arrived && d.wasSentBefore(d.stack().LastUpdated) {
 		return refuse(refusal.New(refusal.Superseded))
 	}
-	if status == unreadable || status.MayAwait(d.RequestType) && (d.direction == unknown || d.direction == directionIn(status)) {
+	if status == unknownStatus || d.intent.isAwaitedIn(status, d.RequestType) {
 		return next
 	}
 	if next := d.observed.lookAgain(stackCall, 2); next != nil {
@@ -46,7 +49,7 @@ func (d *decision) refuseIfLate() *Action {
 // checkStackFirst is how onEvent begins: it reads the stack, and the resource at the
 // same time. A poll reads the stack only before it changes something.
 func (d *decision) checkStackFirst(ref Ref) *Action {
-	if d.phase != OnEvent {
+	if d.stage != arrived {
 		return nil
 	}
 	if next := d.readStackAndResourceAfter(0, ref); next != nil {

@@ -67,13 +67,13 @@ func announce(progress state.Step, step plan.Step, number int) state.Step {
 func (d *decision) wasAnnouncedEarlier(w work) bool {
 	firstRead := d.observed[slices.IndexFunc(d.observed, func(result Result) bool { return w.live.ref.readCall().isSameAs(result.Call) })]
 	isThisStep := func(step state.Step) bool { return step.Request == d.id && step.Key == w.step.Key && step.MayBeSent }
-	return isThisStep(resourceIn(firstRead).shownRecord.Step) || isThisStep(state.ParseStep(d.EksStep))
+	return isThisStep(resourceIn(firstRead).shownRecord.Step) || isThisStep(d.handed.Step)
 }
 
 // isFirstWrite reports whether onEvent announces a step along with the request's record.
 // That needs no confirmation, since a rollback that sees neither assumes every step.
 func (d *decision) isFirstWrite(call Call) bool {
-	return d.phase != Poll && call.Tags.Set[state.OwnerTag] != ""
+	return !d.stage.isPoll() && call.Tags.Set[state.OwnerTag] != ""
 }
 
 // confirmAnnouncement holds a step back until EKS shows the announcement, and
@@ -96,7 +96,7 @@ func (d *decision) confirmAnnouncement(w work) *Action {
 // verifyNothingRuns finds an update that an earlier request may have started without
 // recording it. The cluster shows neither the update nor its effect at first, so a plan can look empty too early.
 func (d *decision) verifyNothingRuns(w work) *Action {
-	if !w.step.Unverified || w.live.cluster == nil || d.phase != Poll || w.isRollback() && !w.mayHaveToUndo("") {
+	if !w.step.Unverified || w.live.cluster == nil || !d.stage.isPoll() || w.isRollback() && !w.mayHaveToUndo("") {
 		return nil
 	}
 	progress := state.Step{Request: d.id, Tried: w.step.AllTried(), Unverified: true}

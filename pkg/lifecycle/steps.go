@@ -13,7 +13,7 @@ import (
 func (d *decision) carryOut(w work) *Action {
 	w.step = d.latestProgress(w)
 	d.handOver(w)
-	if next := d.cleanUpSuccessor(w); next != nil {
+	if next := d.cleanUpSuccessor(w.live, w.request); next != nil {
 		return cmp.Or(d.save(w), next)
 	}
 	if problem := w.live.unusable(); problem != nil {
@@ -34,7 +34,7 @@ func (d *decision) carryOut(w work) *Action {
 	if next != nil {
 		return next
 	}
-	if d.phase != Poll {
+	if !d.stage.isPoll() {
 		return d.saveAndWait(w, "")
 	}
 	if next := d.requireActive(w.live); next != nil && !w.isRollback() {
@@ -42,6 +42,17 @@ func (d *decision) carryOut(w work) *Action {
 	}
 	w.step.Finished, w.step.Unverified = true, false
 	return cmp.Or(d.saveIfPossible(w), d.markReported(w.live), d.complete(w.live))
+}
+
+// doNothing ends an Update that has nothing to change or to record.
+func (d *decision) doNothing(live resource) *Action {
+	kind := state.Update
+	if d.intent == toRollBack {
+		kind = state.Rollback
+	}
+	w := d.newWork(live, kind)
+	w.request.ReadOnly = true
+	return d.carryOut(w)
 }
 
 // takeSteps returns nil once a fresh plan has nothing left to start. The cluster

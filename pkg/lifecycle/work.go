@@ -42,16 +42,6 @@ func (d *decision) newWork(live resource, kind state.Kind) work {
 	return work{live: live, request: d.newRecord(kind).After(live.record.Request), step: state.Step{Request: d.id}}
 }
 
-// lastRecord returns the record of this stack's last request to the resource, or else an empty one.
-func (d *decision) lastRecord(live resource) state.Record {
-	if live.record.Owner.Excludes(d.owner) || d.RequestType != cfn.Update {
-		return state.Record{}
-	}
-	last := live.record
-	last.Request = last.Request.WithFingerprints(d.Event, d.old.fingerprint(), d.new.fingerprint())
-	return last
-}
-
 // takeUp carries over what an earlier request found, did, and may still be doing.
 func (w *work) takeUp(last state.Record) {
 	earlier := last.Request
@@ -85,13 +75,13 @@ func (w *work) setPlan(p plan.Plan) {
 func (d *decision) resume(live resource) (w work, hasBegun bool) {
 	w = work{live: live, request: live.record.Request, step: live.record.Step}
 	if w.request.ID != d.id {
-		w.request = state.ParseRequest(d.EksRequest)
+		w.request = d.handed.Request
 	}
 	switch {
 	case w.step.Request == d.id:
-	case d.EksStep != "":
-		w.step = state.ParseStep(d.EksStep)
-		if d.phase == Poll && live.record.Request.ID == "" { // Any of its steps may have run since.
+	case d.handed.Step.Request != "":
+		w.step = d.handed.Step
+		if d.stage.isPoll() && live.record.Request.ID == "" { // Any of its steps may have run since.
 			w.step.Tried = sortedUnion(w.step.Tried, w.request.Steps)
 		}
 	case w.request.ID == d.id && w.isRollback(): // Format version 1 kept the deploy's step until the rollback had one.

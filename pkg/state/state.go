@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/ekscfn/ekscfn/pkg/cfn"
 )
 
 const (
@@ -41,6 +43,11 @@ func Read(tags map[string]string) Record {
 		request = withVersion1Drift(request, tags)
 	}
 	return Record{Owner: Owner(tags[OwnerTag]), Request: request, Step: ParseStep(tags[StepTag])}
+}
+
+// HandedOver returns what onEvent's fields say. They name no owner.
+func HandedOver(started cfn.Started) Record {
+	return Record{Request: ParseRequest(started.EksRequest), Step: ParseStep(started.EksStep)}
 }
 
 // IsFinished reports whether the request in charge is complete.

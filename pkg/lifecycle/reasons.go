@@ -1,0 +1,79 @@
+package lifecycle
+
+import (
+	"time"
+
+	"github.com/ekscfn/ekscfn/pkg/cfn"
+	"github.com/ekscfn/ekscfn/pkg/plan"
+	"github.com/ekscfn/ekscfn/pkg/state"
+)
+
+// reasonToDelete answers the question "Why may this be deleted?". This file gives
+// every such reason, and nothing is deleted without one.
+type reasonToDelete string
+
+const (
+	noReason      reasonToDelete = ""
+	namedByDelete reasonToDelete = "CloudFormation sent a Delete with its name"
+	neverReported reasonToDelete = "CloudFormation never learned its name"
+	// A profile that moves to another cluster keeps its physical ID, so no Delete ever names the new one.
+	moveUndone reasonToDelete = "the move that made it is being rolled back"
+	moveFailed reasonToDelete = "an earlier move to its cluster left it unusable"
+)
+
+func (r Request) policiesAllowDeletion() bool {
+	return r.new.ShouldDelete(!r.policiesDisabled)
+}
+
+// reasonToDeleteNamed judges the resource that has a Delete's physical ID. If that has to stay, it says why.
+func (r Request) reasonToDeleteNamed(live resource) (reason reasonToDelete, objection string) {
+	// A profile cannot change, so one that differs from the template is not the template's, unless an Update has met it.
+	isStranger := live.ownership == untagged && live.profile != nil && r.new.name == live.ref.Profile &&
+		live.record.Request.To != r.new.fingerprint() && !plan.Describes(r.new.profile, live.profile)
+	switch {
+	case !r.policiesAllowDeletion():
+		return noReason, "the policies keep it"
+	case live.ownership == anothers:
+		return noReason, "it belongs to " + live.record.Owner.Label()
+	case r.wasSentBefore(live.createdAt), r.EksCreatedAt != "" && r.EksCreatedAt != live.creationTime():
+		return noReason, "it was created after this request was sent"
+	case isStranger:
+		return noReason, "it is not the profile that the template describes"
+	}
+	return namedByDelete, ""
+}
+
+// reasonToCleanUp judges a resource that a cancelled or undone request may have made.
+// The rollback is the record of this request if it is one, and otherwise empty.
+func (r Request) reasonToCleanUp(found resource, rollback state.Request) reasonToDelete {
+	// The polls of the cancelled Create may mark it as reported while a Delete waits to delete it.
+	wasUnreported := found.ownership == ours && r.EksCreatedAt == found.creationTime()
+	creation := found.record.Request
+	switch {
+	case !r.policiesAllowDeletion(), r.RequestType == cfn.Delete && r.wasSentBefore(found.createdAt):
+		return noReason
+	case found.ownership == unreported, wasUnreported:
+		return neverReported
+	case rollback.Kind == state.Rollback && found.ref.Profile == r.PhysicalResourceID && creation.Kind == state.Create && creation.ID == rollback.SuccessorBy:
+		return moveUndone
+	}
+	return noReason
+}
+
+// reasonToMakeRoom judges a resource that has the name that this request wants to create.
+func (r Request) reasonToMakeRoom(found resource) reasonToDelete {
+	if r.leftBehind(found) && found.unusable() != nil {
+		return moveFailed
+	}
+	return noReason
+}
+
+// leftBehind reports whether this is the stack's profile in a cluster that it has been in before, and now returns to.
+func (r Request) leftBehind(found resource) bool {
+	return found.ownership.isTaggedAsOurs() && r.RequestType == cfn.Update && found.ref.Profile == r.PhysicalResourceID
+}
+
+// creationTime tells a resource from a later one of its name.
+func (r resource) creationTime() string {
+	return r.createdAt.UTC().Format(time.RFC3339Nano)
+}

@@ -1,0 +1,115 @@
+package lifecycle
+
+import (
+	"cmp"
+	"reflect"
+
+	"github.com/ekscfn/ekscfn/pkg/cfn"
+	"github.com/ekscfn/ekscfn/pkg/policy"
+	"github.com/ekscfn/ekscfn/pkg/state"
+)
+
+// relation answers the question "What is the stored record to this request?".
+type relation int
+
+const (
+	// missing is no record, or another owner's.
+	missing relation = iota
+	own
+	// itsDeploy is the record of the deploy that this rollback undoes.
+	itsDeploy
+	// unsettled is the record of an earlier request that left the resource other than as the stack has it.
+	unsettled
+	// settled is history: the stack has moved on from it.
+	settled
+)
+
+// lastRequest is the record on an Update's resource, beside the Update's own properties.
+// Only its methods compare fingerprints.
+type lastRequest struct {
+	state.Record
+	// id, old and new are the Update's ID, and the fingerprints of its properties.
+	id, old, new string
+}
+
+// lastRequestTo returns an empty record unless the last request to the resource was from this stack's.
+func (r Request) lastRequestTo(live resource) lastRequest {
+	last := lastRequest{id: r.id, old: r.old.fingerprint(), new: r.new.fingerprint()}
+	if live.ownership != anothers {
+		last.Record = live.record
+		last.Request = last.Request.WithFingerprints(r.Event, last.old, last.new)
+	}
+	return last
+}
+
+func (l lastRequest) relationToDeploy() relation {
+	switch {
+	case l.Request.ID == "":
+		return missing
+	case l.Request.ID == l.id:
+		return own
+	case l.isUnsettledAt(l.old):
+		return unsettled
+	}
+	return settled
+}
+
+func (l lastRequest) relationToRollback() relation {
+	switch request := l.Request; {
+	case request.ID == "":
+		return missing
+	case request.Kind == state.Create:
+		return settled
+	case request.To == l.old:
+		return itsDeploy
+	case request.From == l.new, l.isUnsettledAt(l.new):
+		return unsettled
+	}
+	return settled
+}
+
+// isUnsettledAt reports whether the last request left the resource other than as these properties say.
+func (l lastRequest) isUnsettledAt(properties string) bool {
+	switch request := l.Request; request.Kind {
+	case state.Create:
+		return false
+	case state.Refused, state.Replace:
+		return request.To == properties || l.Step.Unverified
+	default:
+		// After a failure elsewhere in the stack, the next deploy may start from the same old properties.
+		return !l.IsFinished() || request.Kind == state.Update && request.From == properties && request.To != properties
+	}
+}
+
+// oldMayNotBeApplied reports whether the deploy of the old properties left no record, or none that shows yet.
+func (r Request) oldMayNotBeApplied(l lastRequest) bool {
+	switch request := l.Request; {
+	case !r.old.Allows(policy.Update):
+		return false
+	case request.ID == "": // CloudFormation sends unchanged properties only to retry a deploy that failed.
+		return reflect.DeepEqual(r.OldResourceProperties, r.ResourceProperties)
+	default:
+		return request.Version != 1 && request.To != l.old && (request.From != l.old || request.Kind == state.Create)
+	}
+}
+
+// mayBeCancelledDeploy reports whether an Update that finds the stack rolling back may be the very
+// deploy that is being rolled back, arriving late. Taking that for a rollback would apply its properties.
+func (r Request) mayBeCancelledDeploy(l lastRequest, stack cfn.Stack) bool {
+	request := l.Request
+	isDeploy := request.Kind != state.Create && request.Kind != state.Attach && request.Kind != state.Rollback
+	switch {
+	case r.isFromThisUpdate(request.StartedAt, stack): // The deploy has arrived already.
+		return false
+	case r.stage.isPoll() && r.intentOfEvent() != toRollBack: // Only onEvent saw the stack as the request found it.
+		return request.To != l.new && (request.From != l.new || !isDeploy)
+	}
+	// No deploy has taken the resource to the old properties, so there is none to undo.
+	return !isDeploy && request.To == l.old && l.old != l.new
+}
+
+// isSuperseded reports whether a later request has recorded itself on the resource.
+func (r Request) isSuperseded(live resource) bool {
+	latest, startedAt := live.shownRecord.Request, cmp.Or(r.SentAt(), r.handed.Request.StartedAt)
+	return latest.ID != r.id && (latest.Follows(r.id) || !startedAt.IsZero() && latest.StartedAt.After(startedAt))
+}
