@@ -77,16 +77,18 @@ type Simulator struct {
 
 	resources     []*Resource
 	addonVersions map[string][]AddonVersion
+	vpcBySubnet   map[string]string
 }
 
 // New returns an empty account.
 func New(options Options) *Simulator {
 	options.Region = cmp.Or(options.Region, "us-east-1")
 	return &Simulator{
-		options:  options,
-		clusters: map[string]*cluster{},
-		sessions: map[string]session{},
-		random:   rand.New(rand.NewPCG(options.Seed, 0)),
+		options:     options,
+		clusters:    map[string]*cluster{},
+		sessions:    map[string]session{},
+		vpcBySubnet: map[string]string{},
+		random:      rand.New(rand.NewPCG(options.Seed, 0)),
 	}
 }
 

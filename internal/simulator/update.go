@@ -76,11 +76,30 @@ func (s *Simulator) requestUpdate(r *request, c *cluster, wanted updateRequest) 
 	if err := checkState(result); err != nil {
 		return nil, err
 	}
+	if err := s.checkSameVPC(c.state, result); err != nil {
+		return nil, err
+	}
 	changes := changesBetween(c.state, result)
 	if len(changes) == 0 {
 		return nil, noChange(wanted.kind, c.state)
 	}
 	return s.startUpdate(c, Activity{Changes: changes, By: r.Call}, wanted).described(), nil
+}
+
+// PlaceSubnets says which VPC each of these subnets is in. Any other subnet fits every VPC.
+func (s *Simulator) PlaceSubnets(vpcBySubnet map[string]string) {
+	defer s.lock()()
+	maps.Copy(s.vpcBySubnet, vpcBySubnet)
+}
+
+func (s *Simulator) checkSameVPC(before, after *types.Cluster) *Error {
+	own := s.vpcBySubnet[before.ResourcesVpcConfig.SubnetIds[0]]
+	for _, subnet := range after.ResourcesVpcConfig.SubnetIds {
+		if vpc := s.vpcBySubnet[subnet]; own != "" && vpc != "" && vpc != own {
+			return invalidParameter("Subnets specified must belong to the VPC: %s", own)
+		}
+	}
+	return nil
 }
 
 // replayedUpdate returns the update that a repeated token stands for, if tokens are replayed.
@@ -176,7 +195,7 @@ func (s *Simulator) updateClusterVersion(r *request, c *cluster) (reply, *Error)
 	case to < from && s.clock.now().After(c.upgradedAt.Add(rollbackWindow)):
 		wanted.rejection = invalidRequest("Cluster %s can only be rolled back within 7 days of an in-place upgrade.", c.name())
 	case to < from:
-		wanted.kind = VersionRollback
+		wanted.kind, wanted.rejection = VersionRollback, c.checkNodesNotAhead(to)
 	default:
 		wanted.rejection = s.checkReleased(in.Version)
 	}

@@ -211,3 +211,14 @@ func TestEncryptionIsAddedOnce(t *testing.T) {
 	assertAPIError(t, associate("second"), invalidParameter, "Encryption is already enabled")
 	assert.Equal(t, "first", settings(a.described())["encryption key"])
 }
+
+func TestSubnetsStayInTheirVPC(t *testing.T) {
+	a := withCluster(t, "")
+	a.PlaceSubnets(map[string]string{a.Cluster(name).ResourcesVpcConfig.SubnetIds[0]: "vpc-1", "near": "vpc-1", "far": "vpc-2"})
+	move := func(subnets ...string) error {
+		_, err := a.client.UpdateClusterConfig(t.Context(), &eks.UpdateClusterConfigInput{Name: new(name), ResourcesVpcConfig: &types.VpcConfigRequest{SubnetIds: subnets}})
+		return err
+	}
+	assertAPIError(t, move("near", "far"), "InvalidParameterException", "must belong to the VPC: vpc-1")
+	assert.NoError(t, move("near", "unknown"))
+}

@@ -58,8 +58,7 @@ func declareTree(tree *project.Tree, order []template.Declaration) (declarations
 func keyID(tree *project.Tree, keyPath string) string {
 	stackPath, logicalID := project.Split(keyPath)
 	instance, _ := tree.Stack(stackPath) // It has listed the key.
-	properties := template.Value{Kind: template.Map, Fields: []template.Field{{Key: "keyArn", Value: instance.Attribute(logicalID, "Arn")}}}
-	return path.Base(fmt.Sprint(properties.Request(nil)["keyArn"]))
+	return path.Base(standIn("keyArn", instance.Attribute(logicalID, "Arn")))
 }
 
 // publishStatus gives the stack's new status to it and to its nested stacks.

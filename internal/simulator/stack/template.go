@@ -9,13 +9,14 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/ekscfn/ekscfn/internal/native"
 	"github.com/ekscfn/ekscfn/internal/simulator"
 	"github.com/ekscfn/ekscfn/internal/template"
 	"github.com/ekscfn/ekscfn/internal/template/project"
 )
 
 // Template is a template with its parameters and nested stacks, ready to deploy.
-// Only its clusters, profiles, node groups, add-ons and nested stacks get events;
+// Only its clusters, profiles, their dependents and nested stacks get events;
 // all else in it is taken to succeed at once. A resource in a nested stack has
 // its path, such as "Eks/Cluster", as its logical ID.
 type Template struct {
@@ -49,6 +50,7 @@ func (s *Stack) Prepare(root *project.Template, parameters template.Parameters) 
 	if t.order, err = tree.Order(); err != nil {
 		return nil, cmp.Or(tree.Err(), err)
 	}
+	s.sim.PlaceSubnets(subnetVPCs(tree))
 	var problems []error
 	for _, declaration := range t.order {
 		t.noteIfUnopened(tree, declaration)
@@ -117,16 +119,19 @@ func resourceOf(resource *template.Resource) Resource {
 // DeployTemplate is Deploy for a template. Ref and Fn::GetAtt of a cluster or a
 // profile give what the provider answered for it.
 func (s *Stack) DeployTemplate(ctx context.Context, trouble Trouble, t *Template) *Operation {
-	var failure error
+	var (
+		failure error
+		tree    *project.Tree
+	)
 	options := t.options
 	options.Deployed = func(logicalID, attribute string) *template.Value {
 		value, err := s.attribute(logicalID, attribute)
 		if err != nil {
 			failure = err
 		}
-		return value
+		return cmp.Or(value, versionedAttribute(tree, logicalID, attribute))
 	}
-	tree := project.NewTree(t.root, options)
+	tree = project.NewTree(t.root, options)
 	return s.deploy(ctx, trouble, t.declared, func(yield func(Resource, error) bool) {
 		for _, declaration := range t.order {
 			// Other resources are evaluated too, since they may ask for an attribute that is missing.
@@ -155,7 +160,7 @@ func (s *Stack) attribute(logicalID, name string) (*template.Value, error) {
 		return nil, nil
 	case name == "":
 		return template.NewText(resource.PhysicalID), nil
-	case !answered && resource.Type == project.NativeClusterType:
+	case !answered && resource.Type == native.ClusterType:
 		return nil, nil // It has attributes that the simulator lacks.
 	case !answered:
 		return nil, fmt.Errorf("%s has no attribute %s", logicalID, name)
