@@ -1,3 +1,4 @@
+// Package plan is "ekscfn plan": its flags, its exit status and its output. Package predict makes the plan.
 package plan
 
 import (
@@ -8,9 +9,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/spf13/cobra"
 
 	"github.com/ekscfn/ekscfn/internal/command/cli"
+	"github.com/ekscfn/ekscfn/internal/deployed"
+	"github.com/ekscfn/ekscfn/internal/predict"
 	"github.com/ekscfn/ekscfn/internal/template/project"
 )
 
@@ -90,19 +94,15 @@ func (f *flags) check(cmd *cobra.Command, args []string) error {
 }
 
 func (f *flags) run(cmd *cobra.Command, paths []string) error {
-	jobs, err := f.jobs(cmd, paths)
-	if err != nil {
-		return err
-	}
 	for i, skip := range f.skip {
 		f.skip[i] = strings.TrimSpace(skip)
 	}
-	result, err := planAll(cmd.Context(), jobs, f.skip)
+	result, err := f.plan(cmd, paths)
 	if err != nil {
 		return err
 	}
 	for _, skip := range f.skip {
-		if !slices.Contains(result.skipped, skip) {
+		if !slices.Contains(result.Skipped, skip) {
 			cli.Note(cmd, "--skip %s has no effect: nothing of that name has changed where plan cannot look", skip)
 		}
 	}
@@ -117,42 +117,43 @@ func (f *flags) run(cmd *cobra.Command, paths []string) error {
 	return report.status.Exit(nil)
 }
 
-// jobs reads the files that the command line names, and lists the stacks to plan.
-func (f *flags) jobs(cmd *cobra.Command, paths []string) ([]stackJob, error) {
-	accounts := newAccounts(cmd.Context(), f.account)
+// plan reads the files that the command line names, and plans their deploy.
+func (f *flags) plan(cmd *cobra.Command, paths []string) (predict.Result, error) {
+	ctx, options := cmd.Context(), predict.Options{Region: f.account.Region, Skip: f.skip}
+	accounts := deployed.NewAccounts(func() (aws.Config, error) { return f.account.LoadForAnyRegion(ctx) })
 	if len(paths) == 0 {
-		return []stackJob{driftJob(f.stack, accounts)}, nil
+		return predict.Drift(ctx, accounts, f.stack, options)
 	}
 	updated, newErr := readInput(cmd, paths[len(paths)-1], f.parameters)
 	if len(paths) == 1 {
 		switch {
 		case newErr != nil:
-			return nil, newErr
+			return predict.Result{}, newErr
 		case f.stack == "" && !updated.IsAssembly:
-			return nil, errNeedsTwoSides
+			return predict.Result{}, errNeedsTwoSides
 		}
-		return deployedJobs(updated, f.stack, accounts)
+		return predict.Against(ctx, accounts, f.stack, updated, options)
 	}
 	if f.parameters != "" && f.oldParameters == "" {
 		cli.Note(cmd, "--parameters is for the new template only, so the old one has its defaults; add --old-parameters if it was deployed with others")
 	}
 	old, oldErr := readInput(cmd, paths[0], f.oldParameters)
 	if err := errors.Join(oldErr, newErr); err != nil {
-		return nil, err
+		return predict.Result{}, err
 	}
-	return offlineJobs(old, updated, f.account.Region)
+	return predict.Between(ctx, old, updated, options)
 }
 
-func readInput(cmd *cobra.Command, path, parametersPath string) (input, error) {
+func readInput(cmd *cobra.Command, path, parametersPath string) (predict.Input, error) {
 	projects, err := cli.ReadProjects(cmd, path)
 	if err != nil {
-		return input{}, err
+		return predict.Input{}, err
 	}
 	if err := checkIsTemplate(projects[0]); err != nil {
-		return input{}, err
+		return predict.Input{}, err
 	}
 	parameters, err := cli.ReadParameters(cmd, parametersPath, projects[0].Documents()...)
-	return input{projects[0], parameters}, err
+	return predict.Input{Project: projects[0], Parameters: parameters}, err
 }
 
 // checkIsTemplate keeps some other file from passing for an empty stack, which would hide a replacement behind a create.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ekscfn/ekscfn/internal/command/cli"
+	"github.com/ekscfn/ekscfn/internal/predict"
 	"github.com/ekscfn/ekscfn/pkg/plan"
 )
 
@@ -28,18 +29,18 @@ var risks = []risk{
 // condition is a value of --fail-on.
 type condition struct {
 	name  string
-	holds func(Resource) bool
+	holds func(predict.Resource) bool
 }
 
 func conditions() []condition {
 	all := []condition{
-		{"change", func(r Resource) bool { return r.Action != plan.None }},
-		{"drift", func(r Resource) bool { return len(r.Drift) > 0 || r.IsMissing }},
-		{"warning", func(r Resource) bool { return len(r.Warnings) > 0 || r.takesTooLong() }},
+		{"change", func(r predict.Resource) bool { return r.Action != plan.None }},
+		{"drift", func(r predict.Resource) bool { return len(r.Drift) > 0 || r.IsMissing }},
+		{"warning", func(r predict.Resource) bool { return len(r.Warnings) > 0 || r.TakesTooLong() }},
 	}
 	for _, risk := range risks {
-		all = append(all, condition{risk.name, func(r Resource) bool {
-			return slices.ContainsFunc(r.Steps, func(step Step) bool { return risk.applies(step.Risks) })
+		all = append(all, condition{risk.name, func(r predict.Resource) bool {
+			return slices.ContainsFunc(r.Steps, func(step predict.Step) bool { return risk.applies(step.Risks) })
 		}})
 	}
 	return all
@@ -67,14 +68,14 @@ func parseConditions(values []string) ([]condition, error) {
 
 // report is a plan with what follows from it for a pipeline.
 type report struct {
-	Result
+	predict.Result
 	// failedOn names the --fail-on conditions that hold.
 	failedOn []string
 	status   cli.Status
 }
 
-func newReport(result Result, failOn []condition) report {
-	r := report{Result: result, status: result.Status()}
+func newReport(result predict.Result, failOn []condition) report {
+	r := report{Result: result, status: statuses[result.Verdict()]}
 	for _, c := range failOn {
 		if slices.ContainsFunc(result.Resources, c.holds) && !slices.Contains(r.failedOn, c.name) {
 			r.failedOn, r.status = append(r.failedOn, c.name), r.status.And(cli.FailOn)
@@ -83,18 +84,6 @@ func newReport(result Result, failOn []condition) report {
 	return r
 }
 
-// Status returns the exit status of a plan, apart from --fail-on.
-func (r *Result) Status() cli.Status {
-	status := cli.OK
-	for _, resource := range r.Resources {
-		switch {
-		case resource.Action == plan.Refuse:
-			status = status.And(cli.Invalid)
-		case resource.DestroysCluster():
-			status = status.And(cli.Destroys)
-		case resource.Action == Unknown:
-			status = status.And(cli.Unknown)
-		}
-	}
-	return status
+var statuses = map[predict.Verdict]cli.Status{
+	predict.Safe: cli.OK, predict.Refused: cli.Invalid, predict.LosesCluster: cli.Destroys, predict.CannotTell: cli.Unknown,
 }

@@ -4,6 +4,7 @@ import (
 	"io"
 
 	"github.com/ekscfn/ekscfn/internal/command/cli"
+	"github.com/ekscfn/ekscfn/internal/predict"
 	"github.com/ekscfn/ekscfn/internal/template"
 	"github.com/ekscfn/ekscfn/internal/template/project"
 	"github.com/ekscfn/ekscfn/pkg/plan"
@@ -31,12 +32,12 @@ type jsonResource struct {
 	Name             string             `json:"name,omitempty"`
 	Action           plan.Action        `json:"action"`
 	Steps            []jsonStep         `json:"steps"`
-	Settings         []Change           `json:"settings,omitempty"`
-	Causes           []Change           `json:"causes,omitempty"`
+	Settings         []predict.Change   `json:"settings,omitempty"`
+	Causes           []predict.Change   `json:"causes,omitempty"`
 	Problems         []template.Problem `json:"problems,omitempty"`
 	Refusals         []jsonRefusal      `json:"refusals,omitempty"`
-	Unresolved       []Change           `json:"unresolved,omitempty"`
-	Drift            []Change           `json:"drift,omitempty"`
+	Unresolved       []predict.Change   `json:"unresolved,omitempty"`
+	Drift            []predict.Change   `json:"drift,omitempty"`
 	Missing          bool               `json:"missing,omitempty"`
 	Warnings         []string           `json:"warnings,omitempty"`
 	Notes            []string           `json:"notes,omitempty"`
@@ -45,15 +46,15 @@ type jsonResource struct {
 }
 
 type jsonStep struct {
-	Name             string   `json:"name"`
-	Changes          []Change `json:"changes"`
-	OneWay           bool     `json:"oneWay"`
-	WidensAccess     bool     `json:"widensAccess"`
-	NarrowsAccess    bool     `json:"narrowsAccess"`
-	DestroysNodes    bool     `json:"destroysNodes"`
-	LiftsProtection  bool     `json:"liftsProtection"`
-	LowersVersion    bool     `json:"lowersVersion"`
-	EstimatedSeconds float64  `json:"estimatedSeconds"`
+	Name             string           `json:"name"`
+	Changes          []predict.Change `json:"changes"`
+	OneWay           bool             `json:"oneWay"`
+	WidensAccess     bool             `json:"widensAccess"`
+	NarrowsAccess    bool             `json:"narrowsAccess"`
+	DestroysNodes    bool             `json:"destroysNodes"`
+	LiftsProtection  bool             `json:"liftsProtection"`
+	LowersVersion    bool             `json:"lowersVersion"`
+	EstimatedSeconds float64          `json:"estimatedSeconds"`
 }
 
 type jsonRefusal struct {
@@ -71,7 +72,7 @@ func printJSON(w io.Writer, r report) error {
 	return cli.PrintJSON(w, out)
 }
 
-func resourceAsJSON(r Resource) jsonResource {
+func resourceAsJSON(r predict.Resource) jsonResource {
 	out := jsonResource{
 		Stack: r.Stack, LogicalID: r.LogicalID, Type: r.Type, Kind: r.Kind, Provider: r.Provider, Name: r.Name, Action: r.Action,
 		Steps: []jsonStep{}, Settings: r.Settings, Causes: r.Causes, Problems: r.Problems, Unresolved: r.Unresolved,

@@ -9,12 +9,11 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/fatih/color"
 
 	"github.com/ekscfn/ekscfn/internal/command/cli"
+	"github.com/ekscfn/ekscfn/internal/predict"
 	"github.com/ekscfn/ekscfn/pkg/plan"
 )
 
@@ -32,7 +31,7 @@ var actionStyles = []actionStyle{
 	{plan.Replace, "±", "will be REPLACED", "to replace", color.FgRed},
 	{plan.Delete, "-", "will be DELETED", "to delete", color.FgRed},
 	{plan.Refuse, "x", "will be refused", "refused", color.FgRed},
-	{Unknown, "?", "cannot be planned for certain", "unknown", color.FgMagenta},
+	{predict.Unknown, "?", "cannot be planned for certain", "unknown", color.FgMagenta},
 	{plan.None, "=", "stays as it is", "unchanged", color.Faint},
 }
 
@@ -74,14 +73,14 @@ func (p textPrinter) line(depth int, colour color.Attribute, format string, args
 	fmt.Fprintln(p.w, strings.Repeat("  ", depth)+cli.Styled(colour, fmt.Sprintf(format, args...)))
 }
 
-func (p textPrinter) heading(r Resource) {
+func (p textPrinter) heading(r predict.Resource) {
 	style := styleOf(r.Action)
 	p.line(0, style.colour, "%s %s (%s) %s", style.sign, r.LogicalID, strings.TrimSpace(string(r.Kind)+" "+r.Name), style.phrase)
 }
 
-func (p textPrinter) details(r Resource) {
+func (p textPrinter) details(r predict.Resource) {
 	p.changes("Only a deployment knows:", r.Unresolved)
-	if len(r.Unresolved) > 0 && r.Action == Unknown && len(r.Steps)+len(r.Settings)+len(r.Causes)+len(r.Refusals) > 0 {
+	if len(r.Unresolved) > 0 && r.Action == predict.Unknown && len(r.Steps)+len(r.Settings)+len(r.Causes)+len(r.Refusals) > 0 {
 		p.line(1, color.Reset, "Apart from that:")
 	}
 	p.changes("", r.Settings)
@@ -98,7 +97,7 @@ func (p textPrinter) details(r Resource) {
 	p.duration(r)
 }
 
-func (p textPrinter) steps(steps []Step) {
+func (p textPrinter) steps(steps []predict.Step) {
 	for i, step := range steps {
 		title, colour := fmt.Sprintf("%d. %s, %s", i+1, step.Name, estimate(step.Duration)), color.Bold
 		if marks := risksOf(step); len(marks) > 0 {
@@ -109,7 +108,7 @@ func (p textPrinter) steps(steps []Step) {
 	}
 }
 
-func risksOf(step Step) (words []string) {
+func risksOf(step predict.Step) (words []string) {
 	for _, risk := range risks {
 		if risk.applies(step.Risks) {
 			words = append(words, risk.words)
@@ -118,7 +117,7 @@ func risksOf(step Step) (words []string) {
 	return words
 }
 
-func (p textPrinter) changes(title string, changes []Change) {
+func (p textPrinter) changes(title string, changes []predict.Change) {
 	if title != "" && len(changes) > 0 {
 		p.line(1, color.Reset, "%s", title)
 	}
@@ -138,7 +137,7 @@ func (p textPrinter) changes(title string, changes []Change) {
 	}
 }
 
-func (p textPrinter) items(path string, c Change) {
+func (p textPrinter) items(path string, c predict.Change) {
 	if c.From == nil {
 		p.line(2, color.FgGreen, "+ %s:", path)
 	} else {
@@ -163,7 +162,7 @@ func valueText(value *string) string {
 	return *value
 }
 
-func (p textPrinter) refusals(r Resource) {
+func (p textPrinter) refusals(r predict.Resource) {
 	for _, problem := range r.Problems {
 		if problem.LogicalID == r.LogicalID {
 			problem.LogicalID = ""
@@ -171,19 +170,19 @@ func (p textPrinter) refusals(r Resource) {
 		p.line(1, color.FgRed, "%v", problem)
 	}
 	for _, refusal := range r.Refusals {
-		p.line(1, color.FgRed, "%s", sentence(refusal.Reason()))
+		p.line(1, color.FgRed, "%s", predict.Sentence(refusal.Reason()))
 		if advice := refusal.Advice(); advice != "" {
-			p.line(2, color.Reset, "%s", sentence(strings.TrimPrefix(refusal.Path()+": "+advice, ": ")))
+			p.line(2, color.Reset, "%s", predict.Sentence(strings.TrimPrefix(refusal.Path()+": "+advice, ": ")))
 		}
 	}
 }
 
-func (p textPrinter) duration(r Resource) {
+func (p textPrinter) duration(r predict.Resource) {
 	switch allowed := r.Timeout.Minutes(); {
 	case r.Duration == 0:
 	case r.Timeout == 0:
 		p.line(1, color.Reset, "Takes %s.", estimate(r.Duration))
-	case r.takesTooLong():
+	case r.TakesTooLong():
 		p.line(1, color.FgRed, "Takes %s, and CloudFormation gives up after %.3g. Deploy less at once.", estimate(r.Duration), allowed)
 	default:
 		p.line(1, color.Reset, "Takes %s of the %.3g that CloudFormation allows.", estimate(r.Duration), allowed)
@@ -197,20 +196,20 @@ func estimate(d time.Duration) string {
 	return "about " + cli.Count(int(d.Minutes()), "minute")
 }
 
-func (p textPrinter) footnotes(result Result) {
+func (p textPrinter) footnotes(result predict.Result) {
 	for _, note := range result.Notes {
 		p.line(0, color.Reset, "Note: %s.", note)
 	}
 	if len(result.Assumed) > 0 {
 		p.line(0, color.Reset, "Taken to keep their values: %s.", strings.Join(result.Assumed, ", "))
 	}
-	if slices.ContainsFunc(result.Resources, func(r Resource) bool { return r.Action == Unknown && len(r.Unresolved) > 0 }) {
+	if slices.ContainsFunc(result.Resources, func(r predict.Resource) bool { return r.Action == predict.Unknown && len(r.Unresolved) > 0 }) {
 		p.line(0, color.Reset, "Parameter files, --region and --stack each let plan resolve more.")
 	}
 }
 
 // totals counts the resources by action. It holds no text of the user's.
-func totals(result Result) string {
+func totals(result predict.Result) string {
 	counts := map[plan.Action]int{}
 	for _, r := range result.Resources {
 		counts[r.Action]++
@@ -222,17 +221,4 @@ func totals(result Result) string {
 		}
 	}
 	return cmp.Or(strings.Join(parts, ", "), "neither side shows a cluster or Fargate profile")
-}
-
-// sentence gives one of the provider's messages a capital letter and a full stop.
-func sentence(text string) string {
-	first, size := utf8.DecodeRuneInString(text)
-	return string(unicode.ToUpper(first)) + strings.TrimSuffix(text[size:], ".") + "."
-}
-
-func sentences(texts []string) (all []string) {
-	for _, text := range texts {
-		all = append(all, sentence(text))
-	}
-	return all
 }

@@ -108,7 +108,11 @@ func (p *Project) Select(pattern, region string) ([]*Stack, error) {
 }
 
 // Label names one of the project's stacks, with its account and Region if another has the same name.
+// It is empty for a template.
 func (p *Project) Label(stack *Stack) string {
+	if !p.IsAssembly {
+		return ""
+	}
 	if slices.ContainsFunc(p.Stacks, func(other *Stack) bool { return other != stack && other.Name == stack.Name }) {
 		return stack.Name + " (" + cmp.Or(stack.Account, "any account") + ", " + cmp.Or(stack.Region, "any Region") + ")"
 	}

@@ -1,0 +1,116 @@
+package changeset
+
+import (
+	"cmp"
+
+	"github.com/ekscfn/ekscfn/internal/template"
+	"github.com/ekscfn/ekscfn/internal/template/project"
+)
+
+// Change is one resource before and after the deploy.
+type Change struct {
+	Path string
+	// Old and New are nil where the template lacks the resource, or its condition is false.
+	Old, New *template.Resource
+	// IsRetained is set if CloudFormation keeps the old resource should it leave the stack, or be replaced.
+	IsRetained bool
+}
+
+// Change evaluates a resource on both sides.
+func (s *Set) Change(path string) Change {
+	c := Change{Path: path, Old: Existing(s.Old, path), New: Existing(s.New, path)}
+	if c.New != nil {
+		c.IsRetained = c.New.UpdateReplacePolicy.Is("Retain")
+	} else if c.Old != nil {
+		c.IsRetained = s.leavesRetained(path)
+	}
+	return c
+}
+
+// Latest returns the new resource, or the old one if it leaves. It is nil if neither side has it.
+func (c Change) Latest() *template.Resource {
+	return cmp.Or(c.New, c.Old)
+}
+
+// Existing evaluates a resource, and returns nil unless it may exist.
+func Existing(tree *project.Tree, path string) *template.Resource {
+	if r := tree.Resource(path); r != nil && !r.Exists.Is("false") {
+		return r
+	}
+	return nil
+}
+
+// leavesRetained reports whether a resource leaves its stack and is kept, by its
+// own DeletionPolicy or that of a nested stack that leaves with it.
+func (s *Set) leavesRetained(path string) bool {
+	for ; path != "" && Existing(s.New, path) == nil; path, _ = project.Split(path) {
+		if Retains(s.Old.Resource(path).DeletionPolicy) {
+			return true
+		}
+	}
+	return false
+}
+
+// Retains reports whether a DeletionPolicy is sure to keep a resource that leaves its stack.
+func Retains(policy *template.Value) bool {
+	return policy.Is("Retain") || policy.Is("RetainExceptOnCreate")
+}
+
+// Fate is what a deploy does to a resource's physical ID.
+type Fate int
+
+// The fates.
+const (
+	MayChange Fate = iota // also the answer for a resource that depends on itself
+	Kept
+	Created
+	Replaced
+)
+
+// Fate says what becomes of a resource that the new template has.
+func (s *Set) Fate(path string) Fate {
+	if _, started := s.fates[path]; !started {
+		s.fates[path] = MayChange
+		s.fates[path] = s.decideFate(path)
+	}
+	return s.fates[path]
+}
+
+func (s *Set) decideFate(path string) Fate {
+	if s.isInUnopenedStack(path) {
+		return MayChange
+	}
+	switch c := s.Change(path); {
+	case c.Old == nil || c.New == nil:
+		return Created
+	case s.macroWithinChanges(path):
+		return MayChange
+	case KindOf(c.New.Type) != "":
+		return s.options.AskProvider(path)
+	case MayBeOrHoldCluster(c.New.Type):
+		if gap := s.Container(path); gap != nil && gap.State == Unseen && !s.IsSkipped(path) {
+			return MayChange
+		}
+		return Kept
+	case c.Old.Type != c.New.Type || !template.Same(c.Old.Exists, c.New.Exists):
+		return MayChange
+	default:
+		return s.fateByProperties(c)
+	}
+}
+
+func (s *Set) fateByProperties(c Change) Fate {
+	before, _ := c.Old.Identity()
+	after, exact := c.New.Identity()
+	if template.Same(before, after) {
+		return Kept
+	}
+	problems := append(c.Old.Problems(), c.New.Problems()...)
+	for _, problem := range problems {
+		s.note("%v", problem)
+	}
+	if exact && len(problems) == 0 && template.Differ(before, after) {
+		return Replaced
+	}
+	return MayChange
+}

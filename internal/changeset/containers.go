@@ -1,0 +1,136 @@
+package changeset
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/ekscfn/ekscfn/internal/template"
+	"github.com/ekscfn/ekscfn/internal/template/project"
+)
+
+// Gap is a part of a stack that may hold a cluster, and that cannot be compared.
+type Gap struct {
+	// Type is empty for a macro.
+	Path, Type string
+	State      GapState
+	// Reason is a sentence.
+	Reason string
+}
+
+// GapState says what a gap means for the clusters that may be in it.
+type GapState int
+
+// The states.
+const (
+	// Unseen may change or be deleted.
+	Unseen GapState = iota
+	// Retained leaves the stack, and is kept.
+	Retained
+	// SameFile is a nested stack that both sides read from one file.
+	SameFile
+)
+
+// Container looks at a nested stack, or another resource that may hold a cluster.
+// It returns nil if it is new or unchanged, or if both sides can open it.
+func (s *Set) Container(path string) *Gap {
+	c := s.Change(path)
+	if c.Latest() == nil || project.IsCDKProvider(path) {
+		return nil
+	}
+	gap := func(state GapState, format string, args ...any) *Gap {
+		return &Gap{path, cmp.Or(c.Old, c.New).Type, state, fmt.Sprintf(format, args...)}
+	}
+	oldErr, newErr := whyUnopened(s.Old, c.Old), whyUnopened(s.New, c.New)
+	switch {
+	case oldErr == nil && newErr == nil:
+		if file := s.fileOfBothSides(path); file != "" && !s.IsSkipped(path) {
+			return gap(SameFile, "Both sides read %s, so no change to that file is planned. Put the old templates in a folder of their own.", file)
+		}
+		return nil
+	case c.Old == nil:
+		s.note("%s is new, and what it creates is not planned: %v", path, newErr)
+		return nil
+	case c.New == nil && c.IsRetained:
+		return gap(Retained, "It leaves the stack, and CloudFormation's DeletionPolicy keeps it.")
+	case c.New == nil:
+		return gap(Unseen, "It is removed, and plan cannot look into it: %v.", oldErr)
+	case oldErr != nil && newErr != nil && isUnchanged(c.Old, c.New):
+		s.Assumed.Insert("the contents of " + path)
+		s.NoteAssumptions(c)
+		return nil
+	}
+	return gap(Unseen, "It may change, and plan cannot look into it: %v.", cmp.Or(newErr, oldErr))
+}
+
+// whyUnopened says why the resources within one cannot be seen. It is nil if they can, or if r is.
+func whyUnopened(tree *project.Tree, r *template.Resource) error {
+	switch {
+	case r == nil:
+		return nil
+	case !project.IsNestedStack(r.Type):
+		return errors.New("a " + r.Type + " does not show what it does to a cluster")
+	}
+	_, err := tree.Stack(r.LogicalID)
+	return err
+}
+
+// isUnchanged reports whether a resource that cannot be opened is given the same as before.
+func isUnchanged(old, updated *template.Resource) bool {
+	switch {
+	case old.Type != updated.Type || !template.Same(old.Exists, updated.Exists):
+		return false
+	case !project.IsNestedStack(old.Type):
+		return template.Same(old.Properties, updated.Properties)
+	}
+	return isSameRemoteFile(project.Location(old), project.Location(updated)) &&
+		template.Same(old.Properties.Get("Parameters"), updated.Properties.Get("Parameters"))
+}
+
+// isSameRemoteFile is false for a local path, even one that Rain uploads, since that file changes under its name.
+func isSameRemoteFile(old, updated *template.Value) bool {
+	return template.Same(old, updated) && !project.IsLocal(updated) && !strings.Contains(updated.Text, "Rain::")
+}
+
+// unchangedTemplate gives the new side the old template of a nested stack whose URL stays the same.
+func (s *Set) unchangedTemplate(path string, location *template.Value) *project.Template {
+	old, _ := s.Old.Stack(path)
+	if old == nil || !isSameRemoteFile(project.Location(s.Old.Resource(path)), location) {
+		return nil
+	}
+	if !project.IsCDKProvider(path) {
+		s.Assumed.Insert("the contents of " + path)
+	}
+	return old.Template
+}
+
+// fileOfBothSides catches an old template that was saved beside the new one without its nested templates.
+func (s *Set) fileOfBothSides(path string) string {
+	old, _ := s.Old.Stack(path)
+	updated, _ := s.New.Stack(path)
+	if old == nil || updated == nil || old.Template == updated.Template || old.Template.File != updated.Template.File ||
+		old.Template.File == "" || s.Old.Root.Template.File == s.New.Root.Template.File {
+		return ""
+	}
+	return updated.Template.Name
+}
+
+// Undeclared lists what the deployed stack holds although its template does not show
+// it, such as what a failed deploy was going to remove. The next deploy deletes that.
+func (s *Set) Undeclared() (gaps []Gap) {
+	for _, path := range slices.Sorted(maps.Keys(s.stack.Resources)) {
+		r := s.stack.Resources[path]
+		if !MayBeOrHoldCluster(r.Type) || r.IsFromModule || project.IsCDKProvider(path) || Existing(s.Old, path) != nil {
+			continue
+		}
+		// A nested stack that cannot be opened stands for it, and so does a macro.
+		stackPath, _ := project.Split(path)
+		if stack, _ := s.Old.Stack(stackPath); stack != nil && len(macroSites(stack)) == 0 {
+			gaps = append(gaps, Gap{path, r.Type, Unseen, "The stack has it as " + r.PhysicalID + ", but the stack's template does not."})
+		}
+	}
+	return gaps
+}

@@ -1,0 +1,64 @@
+package changeset
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/ekscfn/ekscfn/internal/template"
+	"github.com/ekscfn/ekscfn/internal/template/project"
+)
+
+// ChangedMacros lists the macros whose outcome may change. None is run.
+func (s *Set) ChangedMacros() (gaps []Gap) {
+	for _, old := range s.Old.Stacks() {
+		updated, err := s.New.Stack(old.Path)
+		if err != nil || updated == nil && s.leavesRetained(old.Path) {
+			continue
+		}
+		before, after := macroSites(old), macroSites(updated)
+		all := maps.Clone(before)
+		maps.Copy(all, after)
+		for _, id := range slices.Sorted(maps.Keys(all)) {
+			switch path := old.PathOf(id); {
+			case before[id] == nil && (after[id].isResource && old.Declaration(id).Node == nil || len(old.Declarations()) == 0):
+				s.note("the macro at %s is new, and what it creates is not planned", path)
+			case after[id] == nil && before[id].isResource && s.leavesRetained(path):
+			case before[id] != nil && after[id] != nil && s.isSameSite(before[id], after[id], old, updated):
+				s.Assumed.Insert("the output of the macro at " + path)
+			default:
+				gaps = append(gaps, Gap{Path: path, Reason: "Only CloudFormation can expand this macro, and it or what it reads has changed."})
+			}
+		}
+	}
+	return gaps
+}
+
+func (s *Set) isSameSite(before, after *macroSite, old, updated *project.Instance) bool {
+	return before.hasSameInputs(after) && (!after.readsTemplate || !s.templateContextChanges(old, updated))
+}
+
+// macroWithinChanges reports whether a macro writes part of a resource that both sides have, and is given something else.
+func (s *Set) macroWithinChanges(path string) bool {
+	before, after := siteWithin(s.Old, path), siteWithin(s.New, path)
+	return !before.hasSameInputs(after) && !s.IsSkipped(path)
+}
+
+// templateContextChanges reports whether anything changes that could remove a cluster that a macro writes, or give it another role.
+func (s *Set) templateContextChanges(old, updated *project.Instance) bool {
+	sectionChanges := func(name string) bool {
+		return !template.Same(template.AsWritten(template.Lookup(old.Template.Root, name)), template.AsWritten(template.Lookup(updated.Template.Root, name)))
+	}
+	parameterChanges := func(declared template.Entry) bool {
+		before := old.Parameter(declared.Name)
+		return before != nil && !template.Same(before, updated.Parameter(declared.Name))
+	}
+	idChanges := func(d template.Declaration) bool {
+		if !d.HasExactReplacementRule() && !project.IsNestedStack(d.Type) {
+			return false
+		}
+		fate := s.Fate(updated.PathOf(d.LogicalID))
+		return fate == Replaced || fate == MayChange
+	}
+	return sectionChanges("Conditions") || sectionChanges("Mappings") ||
+		slices.ContainsFunc(updated.Template.Parameters(), parameterChanges) || slices.ContainsFunc(updated.Declarations(), idChanges)
+}

@@ -1,0 +1,161 @@
+package changeset
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/ekscfn/ekscfn/internal/template"
+	"github.com/ekscfn/ekscfn/internal/template/project"
+)
+
+// macroSite is a part of a template that a macro writes, and that may decide about a cluster.
+type macroSite struct {
+	// inputs are what the macros are given.
+	inputs []*template.Value
+	// readsTemplate is set if the outcome also depends on parameters, conditions and other resources.
+	readsTemplate bool
+	// isUnreadable is set if one of the inputs is a local file that is not at hand.
+	isUnreadable bool
+	// isResource is set if the site is one resource.
+	isResource bool
+}
+
+// macroSites finds a stack's macros, by the name that --skip takes: that of a
+// macro in the Transform section, of another section, or of an entry of Resources.
+func macroSites(stack *project.Instance) map[string]*macroSite {
+	f := siteFinder{stack, map[string]*macroSite{}}
+	if stack == nil {
+		return f.sites
+	}
+	root := stack.Document().Root
+	for _, name := range stack.Template.Transforms() {
+		if !isHarmlessTransform(name) {
+			f.add(name, true, template.MacroCall{Name: name, Arguments: &template.Value{}, Scope: root})
+		}
+	}
+	for _, section := range template.Entries(root) {
+		f.add(section.Name, true, stack.MacroCallsOf(section, root)...)
+		switch section.Name {
+		case "Parameters", "Mappings", "Conditions":
+			f.add(section.Name, false, stack.MacroCalls(section.Value)...)
+		case "Outputs":
+			if stack.Path != "" { // The parent may give an output to a cluster.
+				f.add(section.Name, true, stack.MacroCalls(section.Value)...)
+			}
+		case "Resources":
+			f.addResources(section.Value)
+		}
+	}
+	return f.sites
+}
+
+// siteWithin returns the macros within one resource, as a site that has no inputs if there are none.
+func siteWithin(tree *project.Tree, path string) *macroSite {
+	stackPath, _ := project.Split(path)
+	stack, _ := tree.Stack(stackPath)
+	f := siteFinder{stack, map[string]*macroSite{path: {}}}
+	f.add(path, false, stack.MacroCalls(tree.Declaration(path).Node)...)
+	return f.sites[path]
+}
+
+func (s *macroSite) hasSameInputs(other *macroSite) bool {
+	return !s.isUnreadable && !other.isUnreadable && slices.EqualFunc(s.inputs, other.inputs, template.Same)
+}
+
+// isHarmlessTransform is true of AWS's own transforms, which leave clusters as they are written.
+func isHarmlessTransform(name string) bool {
+	return strings.HasPrefix(name, "AWS::") && name != includeMacro
+}
+
+const includeMacro = "AWS::Include"
+
+type siteFinder struct {
+	stack *project.Instance
+	sites map[string]*macroSite
+}
+
+func (f siteFinder) addResources(resources *yaml.Node) {
+	f.add("Fn::Transform", true, shortFormCalls(f.stack, resources)...)
+	for _, entry := range template.Entries(resources) {
+		switch d := f.stack.Declaration(entry.Name); {
+		case d.IsMacro() && (entry.Name == "Fn::Transform" || mayHoldCluster(d.Node)):
+			f.add(entry.Name, true, f.stack.MacroCallsOf(entry, resources)...)
+		case !d.IsMacro() && (d.Type == "" || MayBeOrHoldCluster(d.Type)):
+			f.add(entry.Name, true, f.stack.MacroCalls(d.Node)...)
+			if site := f.sites[entry.Name]; site != nil {
+				site.isResource = true
+				site.inputs = append(site.inputs, f.stack.Resource(entry.Name).Exists)
+			}
+		}
+	}
+}
+
+// shortFormCalls finds the macro in "Resources: !Transform {...}".
+func shortFormCalls(stack *project.Instance, n *yaml.Node) []template.MacroCall {
+	if template.Resolve(n).Tag != "!Transform" {
+		return nil
+	}
+	return stack.MacroCalls(n)
+}
+
+// mayHoldCluster reports whether a loop may expand to a cluster, a profile or a nested stack.
+func mayHoldCluster(loop *yaml.Node) bool {
+	var holds func(v *template.Value) bool
+	holds = func(v *template.Value) bool {
+		return slices.ContainsFunc(v.Items, holds) || slices.ContainsFunc(v.Fields, func(f template.Field) bool {
+			return f.Key == "Fn::Transform" || f.Key == "Type" && (MayBeOrHoldCluster(f.Value.Text) || f.Value.Kind == template.Map) || holds(f.Value)
+		})
+	}
+	return holds(template.AsWritten(loop))
+}
+
+func (f siteFinder) add(id string, readsTemplate bool, calls ...template.MacroCall) {
+	for _, call := range calls {
+		site := cmp.Or(f.sites[id], &macroSite{})
+		f.sites[id] = site
+		site.inputs = append(site.inputs, call.Arguments)
+		site.readsTemplate = site.readsTemplate || readsTemplate || call.Name != includeMacro
+		if call.Name != includeMacro { // which alone does not read what is around it
+			site.inputs = append(site.inputs, template.AsWritten(call.Scope))
+		}
+		for _, path := range localPaths(call.Arguments) {
+			sum, err := checksum(f.stack.Template.LocalFile(path))
+			site.inputs, site.isUnreadable = append(site.inputs, template.NewText(sum)), site.isUnreadable || err != nil
+		}
+	}
+}
+
+// localPaths lists the files that aws cloudformation package would upload for a macro.
+func localPaths(v *template.Value) (paths []string) {
+	for _, item := range v.Items {
+		paths = append(paths, localPaths(item)...)
+	}
+	for _, f := range v.Fields {
+		if (f.Key == "Location" || f.Key == "TemplateURL") && project.IsLocal(f.Value) {
+			paths = append(paths, f.Value.Text)
+		}
+		paths = append(paths, localPaths(f.Value)...)
+	}
+	return paths
+}
+
+func checksum(path string) (string, error) {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return "", fmt.Errorf("%s is not a file", path)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	sum := sha256.New()
+	_, err = io.Copy(sum, file)
+	return string(sum.Sum(nil)), err
+}

@@ -1,0 +1,69 @@
+package deployed
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/aws/aws-sdk-go-v2/service/eks"
+	"github.com/aws/aws-sdk-go-v2/service/eks/types"
+
+	"github.com/ekscfn/ekscfn/pkg/eksclient"
+	"github.com/ekscfn/ekscfn/pkg/inventory"
+	"github.com/ekscfn/ekscfn/pkg/spec"
+)
+
+// Live is a cluster or profile as EKS describes it. The zero value is one that was not read.
+type Live struct {
+	Cluster *types.Cluster
+	Profile *types.FargateProfile
+	// IsMissing is set if EKS has no such resource.
+	IsMissing bool
+}
+
+// Exists reports whether the resource was read and found.
+func (l Live) Exists() bool {
+	return l.Cluster != nil || l.Profile != nil
+}
+
+// Cluster describes a cluster.
+func (s *Snapshot) Cluster(name string) Live {
+	return s.describe(fmt.Sprintf("cluster %q", name), func(ctx context.Context, client *eks.Client) (Live, error) {
+		reply, err := client.DescribeCluster(ctx, &eks.DescribeClusterInput{Name: &name})
+		return Live{Cluster: spec.OrZero(reply).Cluster}, err
+	})
+}
+
+// Profile describes a Fargate profile.
+func (s *Snapshot) Profile(cluster, name string) Live {
+	return s.describe(fmt.Sprintf("Fargate profile %q of %q", name, cluster), func(ctx context.Context, client *eks.Client) (Live, error) {
+		reply, err := client.DescribeFargateProfile(ctx, &eks.DescribeFargateProfileInput{ClusterName: &cluster, FargateProfileName: &name})
+		return Live{Profile: spec.OrZero(reply).FargateProfile}, err
+	})
+}
+
+func (s *Snapshot) describe(what string, read func(context.Context, *eks.Client) (Live, error)) Live {
+	live, _ := ask(s, what, func(ctx context.Context) (Live, error) {
+		live, err := read(ctx, eks.NewFromConfig(*s.config))
+		if eksclient.Classify(err) == eksclient.NotFound {
+			return Live{IsMissing: true}, nil
+		}
+		return live, cannotRead(what, err)
+	})
+	return live
+}
+
+// Inventory lists what belongs to a cluster. It has no parts until they have been read.
+func (s *Snapshot) Inventory(cluster string, parts inventory.Part) inventory.Inventory {
+	inv, _ := ask(s, fmt.Sprint("inventory ", parts, " of ", cluster), func(ctx context.Context) (inventory.Inventory, error) {
+		inv, err := inventory.Read(ctx, eks.NewFromConfig(*s.config), cluster, parts)
+		return inv, cannotRead(fmt.Sprintf("cluster %q", cluster), err)
+	})
+	return inv
+}
+
+func cannotRead(what string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("cannot read %s: %s", what, eksclient.Explain(err))
+}

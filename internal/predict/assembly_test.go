@@ -1,0 +1,80 @@
+package predict_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/ekscfn/ekscfn/internal/command/cli"
+)
+
+// stackArtifact is a manifest's entry for the stack whose template is NAME.yaml.
+func stackArtifact(name, environment string, dependencies ...string) string {
+	return fmt.Sprintf(`"%s": {"type": "aws:cloudformation:stack", "environment": "aws://%s", "dependencies": ["%s"], "properties": {"templateFile": "%[1]s.yaml"}}`,
+		name, environment, strings.Join(dependencies, `", "`))
+}
+
+func manifest(artifacts ...string) string {
+	return `{"missing": [], "artifacts": {` + strings.Join(artifacts, ", ") + "}}"
+}
+
+const anywhere = "unknown-account/unknown-region"
+
+func TestAssemblies(t *testing.T) {
+	app := stackArtifact("App", anywhere, "Iam")
+	assembly := files{
+		"manifest.json": manifest(app, stackArtifact("Iam", anywhere), `"Prod": {"type": "cdk:cloud-assembly", "properties": {"directoryName": "prod"}}`),
+		"Iam.yaml":      nestedProject["iam.yaml"],
+		"App.yaml":      "Resources:\n  Cluster:" + clusterResource("{Fn::GetStackOutput: {StackName: Iam, OutputName: Arn}}"),
+
+		"prod/manifest.json": manifest(stackArtifact("Staged", "123456789012/eu-west-1")),
+		"prod/Staged.yaml":   "Resources:\n  Cluster:" + clusterResource(someRole),
+	}
+	lookup := edit{`"missing": []`, `"missing": [{"key": "vpc-provider"}]`}
+	planCases(t, assembly, ".", []projectCase{
+		{reason: "nothing changes", actions: "App/Cluster: none; Staged/Cluster: none"},
+		{reason: "a stage's cluster is replaced", change: edit{"role/cluster", "role/other"}, status: cli.Destroys, actions: "App/Cluster: none; Staged/Cluster: replace"},
+		{reason: "another stack changes an output", change: edit{"RoleName: first", "RoleName: second"}, status: cli.Unknown, actions: "App/Cluster: unknown; Staged/Cluster: none"},
+		{reason: "a stack leaves the app", change: edit{app + ", ", ""}, status: cli.Destroys, actions: "Staged/Cluster: none; App/Cluster: delete"},
+		{reason: "and stays deployed", change: edit{app + ", ", ""}, flags: "--skip App", actions: "Staged/Cluster: none"},
+		{reason: "a stack in another Region is another stack", change: edit{"eu-west-1", "eu-west-2"}, status: cli.Destroys, actions: "App/Cluster: none; Staged/Cluster: create; Staged/Cluster: delete"},
+		{reason: "both sides lack a lookup", both: lookup, actions: "App/Cluster: none; Staged/Cluster: none", says: "dummy values for vpc-provider"},
+		{reason: "one side lacks a lookup", change: lookup, status: cli.Unknown, actions: "new: unknown; App/Cluster: none; Staged/Cluster: none"},
+	})
+}
+
+// largeAssembly has stacks with a cluster and 200 other resources each, in about 55 kB.
+func largeAssembly(stacks int) files {
+	text := "Resources:\n  Cluster:" + clusterResource("!GetAtt Role0.Arn")
+	for i := range 200 {
+		text += fmt.Sprintf(`  Role%d:
+    Type: AWS::IAM::Role
+    Properties:
+      RoleName: !Sub "${AWS::StackName}-%[1]d"
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - {Effect: Allow, Action: "sts:AssumeRole", Principal: {Service: !Sub "eks.${AWS::URLSuffix}"}}
+`, i)
+	}
+	assembly := files{}
+	var artifacts []string
+	for i := range stacks {
+		name := fmt.Sprint("Stack", i)
+		assembly[name+".yaml"], artifacts = text, append(artifacts, stackArtifact(name, anywhere))
+	}
+	assembly["manifest.json"] = manifest(artifacts...)
+	return assembly
+}
+
+func BenchmarkFiftyStacks(b *testing.B) {
+	b.Chdir(b.TempDir())
+	old := largeAssembly(50)
+	old.write(b, "old")
+	old.edited(b, edit{"1.35", "1.36"}).write(b, "new")
+	for b.Loop() {
+		require.Equal(b, 50, strings.Count(run(b, "old", "new").actions, "update"))
+	}
+}

@@ -1,0 +1,162 @@
+package predict_test
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/http/httputil"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/ekscfn/ekscfn/internal/command/cli"
+	"github.com/ekscfn/ekscfn/internal/deployed"
+	"github.com/ekscfn/ekscfn/internal/simulator"
+)
+
+var plainProject = files{rootFile: "Resources:\n  Topic: {Type: AWS::SNS::Topic}\n  #resource\n  Cluster:" + clusterResource(someRole)}
+
+func TestTheStatusOfAStack(t *testing.T) {
+	s := deploy(t, plainProject)
+	for status, want := range map[string]answer{
+		"UPDATE_ROLLBACK_COMPLETE": {cli.OK, "Cluster: none", ""},
+		"UPDATE_ROLLBACK_FAILED":   {cli.Invalid, "app: refuse; Cluster: none", "continue-update-rollback"},
+		"ROLLBACK_COMPLETE":        {cli.Invalid, "app: refuse; Cluster: none", "delete it first"},
+		"DELETE_IN_PROGRESS":       {cli.Invalid, "app: refuse; Cluster: none", "allows no deploy"},
+		"UPDATE_IN_PROGRESS":       {cli.Unknown, "app: unknown; Cluster: none", "Plan again"},
+		"UPDATE_FAILED":            {cli.Unknown, "app: unknown; Cluster: none", "Roll it back"},
+		"CREATE_FAILED":            {cli.OK, "app: none; Cluster: none", "rollback disabled"},
+		"REVIEW_IN_PROGRESS":       {cli.OK, "Cluster: create", "first deploy"},
+		"DELETE_COMPLETE":          {cli.OK, "Cluster: create", "does not exist"},
+	} {
+		t.Run(status, func(t *testing.T) {
+			s.Account.SetStackStatus(s.Stack.ID(), status)
+			run(t, "--stack", "app", rootFile).expect(t, want.status, want.actions, want.text)
+		})
+	}
+}
+
+func TestAStackThatCannotBeReadIsNoFirstDeploy(t *testing.T) {
+	s := deploy(t, plainProject)
+	for _, operation := range []string{"DescribeStacks", "GetTemplate", "ListStackResources", "DescribeCluster"} {
+		s.Account.ClearFaults()
+		s.Account.Deny(operation)
+		run(t, "--stack", "app", rootFile).expect(t, cli.Usage, "", operation)
+	}
+}
+
+func TestDeployedNestedStacksAreOpened(t *testing.T) {
+	deploy(t, nestedProject)
+	run(t, "--stack", "app", rootFile).expect(t, cli.OK, "Eks/Cluster: none", "")
+
+	nestedProject.edited(t, edit{"1.35", "1.36"}).write(t, ".")
+	run(t, "--stack", "app", rootFile).expect(t, cli.OK, "Eks/Cluster: update", "")
+
+	nestedProject.edited(t, edit{eksStack, ""}).write(t, ".")
+	run(t, "--stack", "app", rootFile).expect(t, cli.Destroys, "Eks/Cluster: delete", "")
+}
+
+func TestAClusterThatTheDeployedTemplateLacksIsUnknown(t *testing.T) {
+	s := deploy(t, plainProject)
+	const empty = "Resources: {Topic: {Type: AWS::SNS::Topic}}"
+	s.Account.PutStack(simulator.Stack{
+		ID: s.Stack.ID(), Status: "UPDATE_COMPLETE", Template: empty,
+		Resources: []simulator.StackResource{{LogicalID: "Cluster", PhysicalID: s.Account.Clusters()[0], Type: "Custom::EKSCluster"}},
+	})
+	files{rootFile: empty}.write(t, ".")
+	run(t, "--stack", "app", rootFile).expect(t, cli.Unknown, "Cluster: unknown", "the stack's template does not")
+}
+
+func TestAnAssemblyIsComparedWithItsDeployedStacks(t *testing.T) {
+	deploy(t, plainProject)
+	files{
+		"manifest.json": manifest(stackArtifact("app", anywhere), stackArtifact("fresh", anywhere)),
+		"app.yaml":      "{}",
+		"fresh.yaml":    plainProject[rootFile],
+	}.write(t, "cdk.out")
+	run(t, "cdk.out").expect(t, cli.Destroys, "app/Cluster: delete; fresh/Cluster: create", "fresh does not exist")
+	run(t, "cdk.out", "--stack", "fresh").expect(t, cli.OK, "fresh/Cluster: create", "")
+	run(t, "cdk.out", "--stack", "typo").expect(t, cli.Usage, "", "its stacks are app, fresh")
+}
+
+func TestStacksArePickedByTheCDKsPatterns(t *testing.T) {
+	serve(t, simulator.New(simulator.Options{}))
+	t.Chdir(t.TempDir())
+	staged := func(stage string) string {
+		return manifest(strings.Replace(stackArtifact(stage+"-Eks", anywhere), "{", `{"displayName": "Pipeline/`+stage+`/Eks (`+stage+`-Eks)", `, 1))
+	}
+	files{
+		"manifest.json": manifest(stackArtifact("Pipeline", anywhere),
+			`"a": {"type": "cdk:cloud-assembly", "properties": {"directoryName": "prod"}}`, `"b": {"type": "cdk:cloud-assembly", "properties": {"directoryName": "test"}}`),
+		"Pipeline.yaml": "{}", "prod/manifest.json": staged("Prod"), "test/manifest.json": staged("Test"),
+		"prod/Prod-Eks.yaml": plainProject[rootFile], "test/Test-Eks.yaml": plainProject[rootFile],
+	}.write(t, ".")
+	const prod, both = "Prod-Eks/Cluster: create", "Prod-Eks/Cluster: create; Test-Eks/Cluster: create"
+	for pattern, want := range map[string]string{"Pipeline/Prod/*": prod, "Prod-Eks": prod, "Pipeline/*/Eks": both, "Pipeline/**": both, "**": both, "*": ""} {
+		run(t, ".", "--stack", pattern).expect(t, cli.OK, want, "")
+	}
+	run(t, ".", "--stack", "Pipeline/*").expect(t, cli.Usage, "", "its stacks are Pipeline, Pipeline/Prod/Eks, Pipeline/Test/Eks")
+}
+
+func TestStacksAreReadConcurrently(t *testing.T) {
+	account := simulator.New(simulator.Options{})
+	serve(t, account)
+	t.Chdir(t.TempDir())
+	largeAssembly(deployed.ConcurrentReads).write(t, ".")
+
+	// No call is answered until all have arrived.
+	var calls atomic.Int32
+	allArrived := make(chan struct{})
+	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
+	defer cancel()
+	account.SetHooks(simulator.Hooks{Before: func(context.Context, simulator.Call) error {
+		if calls.Add(1) == deployed.ConcurrentReads {
+			close(allArrived)
+		}
+		select {
+		case <-allArrived:
+		case <-ctx.Done():
+		}
+		return nil
+	}})
+	assert.Equal(t, deployed.ConcurrentReads, strings.Count(run(t, ".").actions, "create"))
+	require.NoError(t, ctx.Err(), "the calls came one after another")
+}
+
+// fromAnotherAccount serves an empty account to the caller's own credentials, and this one to an assumed role.
+func fromAnotherAccount(t *testing.T, account *simulator.Simulator) http.HandlerFunc {
+	t.Helper()
+	own := simulator.New(simulator.Options{})
+	return func(w http.ResponseWriter, r *http.Request) {
+		request, err := httputil.DumpRequest(r, true)
+		assert.NoError(t, err)
+		switch text := string(request); {
+		case strings.Contains(text, "Action=GetCallerIdentity"):
+			fmt.Fprint(w, "<Response><GetCallerIdentityResult><Arn>arn:aws:iam::999999999999:user/ci</Arn></GetCallerIdentityResult></Response>")
+		case strings.Contains(text, "Credential=own/") && !strings.Contains(text, "Action=AssumeRole"):
+			own.ServeHTTP(w, r)
+		default:
+			account.ServeHTTP(w, r)
+		}
+	}
+}
+
+func TestAStackInAnotherAccount(t *testing.T) {
+	s := deploy(t, plainProject)
+	serve(t, fromAnotherAccount(t, s.Account))
+	assembly := files{"manifest.json": manifest(stackArtifact("app", simulator.Account+"/us-east-1")), "app.yaml": "{}"}
+	assembly.write(t, "cdk.out")
+	run(t, "cdk.out").expect(t, cli.Unknown, "app/app: unknown", "belongs to the account "+simulator.Account)
+	run(t, "cdk.out", "--skip", "app").expect(t, cli.OK, "app/app: none", "vouches")
+
+	lookupRole := `"lookupRole": {"arn": "arn:${AWS::Partition}:iam::123456789012:role/lookup"}, "templateFile"`
+	assembly.edited(t, edit{`"templateFile"`, lookupRole}).write(t, "cdk.out")
+	run(t, "cdk.out").expect(t, cli.Destroys, "app/Cluster: delete", "")
+
+	s.Account.Deny("AssumeRole")
+	run(t, "cdk.out").expect(t, cli.Unknown, "app/app: unknown", "lookup role cannot be assumed")
+}

@@ -1,0 +1,102 @@
+package predict
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/ekscfn/ekscfn/internal/changeset"
+	"github.com/ekscfn/ekscfn/internal/deployed"
+	"github.com/ekscfn/ekscfn/pkg/plan"
+)
+
+// job is one root stack to plan.
+type job struct {
+	// name is the stack's name in CloudFormation, if it is known.
+	name string
+	// label is how the plan names the stack. It is empty unless the stack is from a cloud assembly.
+	label   string
+	purpose purpose
+	read    func(context.Context) (deploy, error)
+}
+
+type purpose int
+
+const (
+	toDeploy purpose = iota
+	// toDelete is for a stack that the new assembly lacks, since deleting it is the usual next step.
+	toDelete
+	// toInspect deploys nothing, so nothing is refused.
+	toInspect
+)
+
+// deploy is a root stack, and what is deployed to it.
+type deploy struct {
+	snapshot *deployed.Snapshot
+	updated  changeset.Side
+}
+
+// run plans the stack, reading from AWS until the plan has no open question.
+func (j job) run(ctx context.Context, options Options, outputMayChange func(stack, output string) bool) (Result, error) {
+	isSkipped := slices.Contains(options.Skip, j.name)
+	if j.purpose == toDelete && isSkipped {
+		return Result{Notes: []string{"the stack is no longer in the app, and --skip vouches that it stays deployed"}, Skipped: []string{j.name}}, nil
+	}
+	d, err := j.read(ctx)
+	if other, ok := errors.AsType[*deployed.OtherAccountError](err); ok {
+		return j.unreachable(other, isSkipped), nil
+	}
+	var result Result
+	for isOpen := true; isOpen && err == nil; {
+		if result, err = planStack(j.name, d, options, outputMayChange); err == nil {
+			isOpen, err = d.snapshot.ReadMore(ctx)
+		}
+	}
+	if err == nil {
+		j.explain(&result, d.snapshot)
+	}
+	return result, err
+}
+
+// unreachable is the plan for a stack that the credentials do not reach.
+func (j job) unreachable(reason error, isSkipped bool) Result {
+	entry := stackEntry(j.name)
+	entry.note("It cannot be read: %v.", reason)
+	if isSkipped {
+		entry.note(vouched)
+		return Result{Resources: []Resource{entry}, Skipped: []string{j.name}}
+	}
+	entry.Action = Unknown
+	entry.note("Plan it with --stack %s and credentials for its account, and add --skip %[1]s here.", j.name)
+	return Result{Resources: []Resource{entry}}
+}
+
+// explain adds what concerns the stack as a whole.
+func (j job) explain(result *Result, snapshot *deployed.Snapshot) {
+	switch readiness, reason := snapshot.Readiness(); {
+	case j.purpose == toInspect:
+		result.Resources = slices.DeleteFunc(result.Resources, func(r Resource) bool { return r.Kind == kindStack })
+		if readiness != deployed.Ready {
+			result.note("the stack is in %s", snapshot.Status)
+		}
+	case j.purpose == toDelete && len(result.Resources) > 0:
+		result.note("the stack is no longer in the app, so this is what deleting it does; cdk deploy leaves it, and if you do too, add --skip %s", j.name)
+	case snapshot.IsOnline() && snapshot.ID == "":
+		result.note("the stack %s does not exist in %s, or was never created successfully, so this is its first deploy", j.name, snapshot.Pseudo["AWS::Region"])
+	case readiness != deployed.Ready:
+		result.Resources = slices.Insert(result.Resources, 0, j.statusEntry(readiness, reason, len(result.Resources) > 0))
+	}
+}
+
+func (j job) statusEntry(readiness deployed.Readiness, reason string, hasEntries bool) Resource {
+	entry := stackEntry(j.name)
+	if readiness == deployed.Blocked {
+		entry.Action, entry.Notes = plan.Refuse, []string{reason}
+		return entry
+	}
+	// A stack without clusters has none to lose while its state is unsettled.
+	if entry.Warnings = []string{reason}; readiness == deployed.Unsettled && hasEntries {
+		entry.Action = Unknown
+	}
+	return entry
+}
