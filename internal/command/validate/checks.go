@@ -2,6 +2,7 @@ package validate
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -23,4 +24,22 @@ func misspeltChecks(changes spec.VersionChanges) field.ErrorList {
 		warnings = append(warnings, field.Invalid(field.NewPath("VersionChanges", "SkipChecks").Index(i), name, detail))
 	}
 	return warnings
+}
+
+var ownerForm = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9-]*/[A-Za-z0-9]+$`)
+
+// idleTakeOver warns of a TakeOverFrom that can consent to nothing.
+func (p *properties) idleTakeOver() field.ErrorList {
+	owner, detail := p.common().TakeOverFrom, ""
+	switch {
+	case owner == "":
+		return nil
+	case !ownerForm.MatchString(owner):
+		detail = fmt.Sprintf("%q is not a stack's name and a logical ID, such as platform/Cluster; ekscfn status shows the owner", owner)
+	case p.cluster != nil && p.cluster.Config.Name == nil && !p.locations.isUnknown("Config."+spec.Name):
+		detail = "has no effect without Config.name, which says what to take over"
+	default:
+		return nil
+	}
+	return field.ErrorList{field.Invalid(field.NewPath("TakeOverFrom"), owner, detail)}
 }

@@ -22,7 +22,8 @@ func Command() *cobra.Command {
 		Use:   "validate TEMPLATE...",
 		Short: "Report every problem in a template's clusters and Fargate profiles",
 		Long: `Validate applies the rules of the provider's functions, and those that they
-leave to EKS, to each cluster and Fargate profile. It skips values that only a
+leave to EKS, to each cluster and Fargate profile. It also reports node groups,
+add-ons and access entries that are sure to fail. It skips values that only a
 deployment knows, checks both sides of each Fn::If, and calls no AWS API.
 
 A TEMPLATE is a file or a CDK cloud assembly. Nested stacks are checked too.

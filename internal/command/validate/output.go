@@ -18,24 +18,25 @@ import (
 type result struct {
 	File string `json:"file"`
 	// Stack names a stack of a cloud assembly, or a nested stack: "Prod/Eks".
-	Stack    string             `json:"stack,omitempty"`
-	Valid    bool               `json:"valid"`
-	Clusters int                `json:"clusters"`
-	Profiles int                `json:"profiles"`
-	Problems []template.Problem `json:"problems"`
-	Warnings []template.Problem `json:"warnings"`
-	Notes    []template.Problem `json:"notes"`
+	Stack      string             `json:"stack,omitempty"`
+	Valid      bool               `json:"valid"`
+	Clusters   int                `json:"clusters"`
+	Profiles   int                `json:"profiles"`
+	Dependents int                `json:"dependents"`
+	Problems   []template.Problem `json:"problems"`
+	Warnings   []template.Problem `json:"warnings"`
+	Notes      []template.Problem `json:"notes"`
 }
 
 func resultOf(file, stack string, report Report) result {
 	return result{
-		File: file, Stack: stack, Valid: len(report.Problems) == 0, Clusters: report.Clusters, Profiles: report.Profiles,
+		File: file, Stack: stack, Valid: len(report.Problems) == 0, Clusters: report.Clusters, Profiles: report.Profiles, Dependents: report.Dependents,
 		Problems: cli.OrEmpty(report.Problems), Warnings: cli.OrEmpty(report.Warnings), Notes: cli.OrEmpty(report.Notes),
 	}
 }
 
 func (r result) isEmpty() bool {
-	return r.Clusters+r.Profiles+len(r.Problems)+len(r.Notes) == 0
+	return r.Clusters+r.Profiles+r.Dependents+len(r.Problems)+len(r.Notes) == 0
 }
 
 // unreadableResults lets a program that reads the JSON see syntax errors too.
@@ -91,6 +92,9 @@ func (r result) summary() string {
 	}
 	if r.Profiles > 0 {
 		checked = append(checked, cli.Count(r.Profiles, string(spec.KindProfile)))
+	}
+	if len(checked) == 0 && r.Dependents > 0 {
+		checked = append(checked, cli.Count(r.Dependents, "resource")+" of a cluster")
 	}
 	found := "no problems"
 	if !r.Valid {

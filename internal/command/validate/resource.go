@@ -116,6 +116,7 @@ func (p *properties) warnings(stack *template.Stack) []template.Problem {
 	} else {
 		errs = append(validation.ClusterWarnings(p.cluster, p.vpcRanges(stack), p.options), misspeltChecks(p.cluster.VersionChanges)...)
 	}
+	errs = append(errs, p.idleTakeOver()...)
 	hasProblem := map[string]bool{}
 	for _, err := range p.errs {
 		hasProblem[err.Field] = true

@@ -11,8 +11,7 @@ import (
 )
 
 // StackProblems lists the problems that lie outside the properties of a stack's
-// clusters and profiles: in its loops, in the attributes that it reads from them,
-// and in add-ons whose version is set twice.
+// clusters and profiles: in its loops, and in the attributes that it reads from them.
 func StackProblems(stack *template.Stack) []template.Problem {
 	problems := stack.LoopProblems()
 	declarations := stack.Declarations()
@@ -22,9 +21,6 @@ func StackProblems(stack *template.Stack) []template.Problem {
 	c := stackChecker{stack: stack, read: map[resourceKey]*properties{}}
 	for _, d := range declarations {
 		problems = append(problems, c.attributeProblems(d.LogicalID, d.Node)...)
-		if d.Type == addonType {
-			problems = append(problems, c.addonProblems(d)...)
-		}
 	}
 	for _, output := range template.Entries(template.Lookup(stack.Document().Root, "Outputs")) {
 		problems = append(problems, c.attributeProblems("Outputs."+output.Name, output.Value)...)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ekscfn/ekscfn/internal/native"
 	"github.com/ekscfn/ekscfn/internal/template"
 	"github.com/ekscfn/ekscfn/pkg/spec"
 	"github.com/ekscfn/ekscfn/pkg/validation"
@@ -16,7 +17,8 @@ import (
 
 // Report is what was found in one template.
 type Report struct {
-	Clusters, Profiles int
+	// Dependents counts the node groups, add-ons and other native resources that belong to a cluster.
+	Clusters, Profiles, Dependents int
 	// Problems and Warnings are in the order of the file.
 	Problems, Warnings []template.Problem
 	// Notes say what was not checked.
@@ -49,6 +51,8 @@ func Stack(deployed *template.Stack) Report {
 		ours = append(ours, declaration.LogicalID)
 	}
 	c.Problems = append(c.Problems, c.onlyNew(slices.Concat(StackProblems(deployed), StackProblems(withoutParameters)), nil)...)
+	c.checkDependents(deployed)
+	c.checkDependents(withoutParameters)
 	if len(ours) > 0 {
 		c.checkOrder(deployed.WithOptions(func(o *template.Options) { o.Guess = true }), ours)
 	}
@@ -77,9 +81,11 @@ func (c *checker) countOrNote(d template.Declaration) bool {
 		c.Clusters++
 	case kind == spec.KindProfile:
 		c.Profiles++
+	case native.DependentOf(d.Type) != nil:
+		c.Dependents++
 	case d.IsMacro():
 		c.note(d, "the resources that this expands to are not checked")
-	case d.Type == "AWS::EKS::Cluster":
+	case d.Type == native.ClusterType:
 		c.note(d, "an AWS::EKS::Cluster is not checked; ekscfn adopt --from converts it")
 	default:
 		for _, ourType := range []string{spec.ClusterType, spec.ProfileType} {
@@ -103,7 +109,7 @@ func (c *checker) checkProperties(stack *template.Stack, r *template.Resource, a
 	c.lastChecked = variant
 	p := read(r, validation.Options{Strict: true})
 	c.Problems = append(c.Problems, c.onlyNew(append(p.problems(), p.roleNamesForARNs(stack)...), assumptions)...)
-	c.Warnings = append(c.Warnings, c.onlyNew(p.warnings(stack), assumptions)...)
+	c.Warnings = append(c.Warnings, c.onlyNew(append(p.warnings(stack), p.unretainedKeys(stack)...), assumptions)...)
 }
 
 // onlyNew returns the problems that are new, with the assumptions that led to them.

@@ -127,7 +127,7 @@ func TestProblemsPointAtTheirCause(t *testing.T) {
 		{"an attribute that the policies leave out", withPolicies("[Observe]") + "Outputs: {A: {Value: ▶!Sub 'v${Cluster.Version}'}}", "allow LateInitialize"},
 		{"an attribute that its own branch leaves out", withPolicies("!If [Prod, [], ['*']]") + "Outputs: {A: {Condition: Prod, Value: ▶!GetAtt Cluster.VpcId}}", "allow LateInitialize"},
 		{"nothing to attach by", strings.Replace(cluster(""), "Config: {", "ManagementPolicies: [Observe], ▶Config: {", 1), "Config.name: Required value"},
-		{"a listed add-on that is pinned", withAddon("[CoreDNS]", "ClusterName: !Ref Cluster, AddonVersion: ▶v1"), "Addon: AddonVersion: pins coredns"},
+		{"a listed add-on that is pinned", withAddon("[CoreDNS]", "ClusterName: !Ref Cluster, AddonVersion: ▶v1"), "Addon: AddonVersion: coredns is pinned"},
 		{"a pinned add-on under *, by the cluster's name", withAddon("['*']", "ClusterName: !Ref Open, AddonVersion: ▶!ImportValue v"), "VersionChanges.Addons"},
 		{"a cluster in a loop", "Transform: AWS::LanguageExtensions\nResources: {Fn::ForEach::L: [V, ['1.36', latest], {'C&{V}': {Type: Custom::EKSCluster, Properties: " +
 			"{ServiceToken: a, ManagementPolicies: [Observe], Config: {name: a, version: ▶!Ref V}}}}]}", "Clatest: Config.version"},

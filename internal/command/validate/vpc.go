@@ -28,7 +28,7 @@ func (p *properties) vpcRanges(stack *template.Stack) []netip.Prefix {
 			vpc = r.Properties.Get("VpcId")
 		}
 		prefix, err := netip.ParsePrefix(r.Properties.Get("CidrBlock").Text)
-		if err == nil && !r.Exists.Is("false") && (clusterVPC == nil || sureToBeEqual(clusterVPC, vpc)) {
+		if err == nil && !r.Exists.Is("false") && (clusterVPC == nil || template.Same(clusterVPC, vpc)) {
 			ranges = append(ranges, prefix)
 		}
 	}
@@ -38,15 +38,10 @@ func (p *properties) vpcRanges(stack *template.Stack) []netip.Prefix {
 // vpcOf returns the VpcId of the first of these subnets that the template defines, or nil.
 func vpcOf(stack *template.Stack, subnets []*template.Value) *template.Value {
 	for _, d := range stack.Declarations() {
-		isThis := func(subnet *template.Value) bool { return sureToBeEqual(subnet, stack.Attribute(d.LogicalID, "")) }
+		isThis := func(subnet *template.Value) bool { return template.Same(subnet, stack.Attribute(d.LogicalID, "")) }
 		if d.Type == "AWS::EC2::Subnet" && slices.ContainsFunc(subnets, isThis) {
 			return stack.Resource(d.LogicalID).Properties.Get("VpcId")
 		}
 	}
 	return nil
-}
-
-// sureToBeEqual reports whether two values are sure to be equal when deployed.
-func sureToBeEqual(a, b *template.Value) bool {
-	return a.Text == b.Text && a.Fingerprint() == b.Fingerprint()
 }
