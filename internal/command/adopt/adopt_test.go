@@ -262,3 +262,17 @@ Outputs:
 	}
 	assert.Contains(t, output, "  Vpc:", "the loop needs it")
 }
+
+func TestAClusterWithAnOwnerIsTakenOverBeforeTheOwnerGoes(t *testing.T) {
+	cluster := liveCluster(t, "")
+	unowned, err := adopt.Live(cluster, "Cluster", "ekscfn")
+	require.NoError(t, err)
+	assert.NotContains(t, printed(t, unowned), "TakeOverFrom")
+
+	cluster.Tags[state.OwnerTag] = "old/Eks@123"
+	move, err := adopt.Live(cluster, "Cluster", "ekscfn")
+	require.NoError(t, err)
+	assert.Contains(t, printed(t, move), "TakeOverFrom: old/Eks\n")
+	assert.Contains(t, move.Steps[2].Text, `["*"]`)
+	assert.Contains(t, move.Steps[3].Text, "Remove old/Eks")
+}

@@ -24,25 +24,35 @@ func Live(cluster *types.Cluster, logicalID, providerStack string) (*migration.M
 	case cluster.Status == types.ClusterStatusDeleting, cluster.Status == types.ClusterStatusFailed:
 		return nil, fmt.Errorf("cluster %q is %s, so it cannot be adopted", name, cluster.Status)
 	}
-	config := plan.ConfigOf(cluster)
-	resources := migration.Single(logicalID, observingResource(providerStack, configNode(config), policy.Observe))
+	config, owner := plan.ConfigOf(cluster), state.Read(cluster.Tags).Owner.Label()
+	resource := observingResource(providerStack, configNode(config), policy.Observe)
+	steps := []migration.Step{retainStep(cluster), observeStep, {Text: "Remove the cluster from the stack or tool that managed it before."}, takeOverStep}
+	if owner != "" {
+		migration.Set(template.Lookup(resource, "Properties"), "TakeOverFrom", migration.Text(owner))
+		steps = moveSteps(owner)
+	}
 	return &migration.Migration{
-		Document: &template.Document{Root: migration.Single("Resources", resources)},
-		Steps: []migration.Step{
-			retainStep(cluster),
-			{Text: "Add this resource to your template, as `ekscfn merge` does, and deploy. It only observes: nothing is written."},
-			{Text: "Remove the cluster from the stack or tool that managed it before."},
-			takeOverStep,
-		},
-		Notes: liveNotes(cluster, config),
+		Document: &template.Document{Root: migration.Single("Resources", migration.Single(logicalID, resource))},
+		Steps:    steps,
+		Notes:    liveNotes(cluster, config),
 	}, nil
+}
+
+var observeStep = migration.Step{Text: "Add this resource to your template, as `ekscfn merge` does, and deploy. It only observes: nothing is written."}
+
+// moveSteps take a cluster from another resource of ekscfn's, so that it always has an owner.
+func moveSteps(owner string) []migration.Step {
+	return []migration.Step{
+		migration.RetainStep(owner+", which owns the cluster now", ""),
+		observeStep,
+		{Text: takeOverStep.Text + " TakeOverFrom consents to taking it from " + owner + "."},
+		{Text: "Remove " + owner + ", and deploy its stack. Node groups, add-ons and Fargate profiles that leave with it are deleted unless retained. " +
+			"TakeOverFrom means nothing now, and can go."},
+	}
 }
 
 // retainStep names the stack that has to retain the cluster, if the cluster's tags show it.
 func retainStep(cluster *types.Cluster) migration.Step {
-	if owner := state.Read(cluster.Tags).Owner; owner != "" {
-		return migration.RetainStep(owner.Label()+", which owns the cluster now", "")
-	}
 	if stack, ok := cluster.Tags["aws:cloudformation:stack-name"]; ok {
 		return migration.RetainStep(cluster.Tags["aws:cloudformation:logical-id"]+" in stack "+stack, "")
 	}

@@ -7,6 +7,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/ekscfn/ekscfn/internal/command/migration"
+	"github.com/ekscfn/ekscfn/internal/native"
 	"github.com/ekscfn/ekscfn/internal/template"
 	"github.com/ekscfn/ekscfn/internal/template/project"
 	"github.com/ekscfn/ekscfn/pkg/policy"
@@ -18,13 +19,13 @@ import (
 // decide what each Fn::ForEach expands to.
 func Native(source *template.Document, parameters template.Parameters, providerStack string) (*migration.Migration, error) {
 	c := migration.NewConversion(source, parameters)
-	for _, native := range c.Stack.Declarations() {
-		if native.Type == migration.NativeClusterType {
-			c.Add(native, "Adopted", successor(c, native, providerStack))
+	for _, d := range c.Stack.Declarations() {
+		if d.Type == native.ClusterType {
+			c.Add(d, "Adopted", successor(c, d, providerStack))
 		}
 	}
 	return c.Finish(
-		"there is no "+migration.NativeClusterType+" to convert; for a cluster made in any other way, use --cluster",
+		"there is no "+native.ClusterType+" to convert; for a cluster made in any other way, use --cluster",
 		migration.RetainStep(c.Predecessors(), "Without it, step 3 deletes the cluster."),
 		migration.Step{Text: "Merge this output into the template with `ekscfn merge`, and deploy. The new resource only observes: nothing is written."},
 		c.RemoveStep(),
@@ -33,12 +34,12 @@ func Native(source *template.Document, parameters template.Parameters, providerS
 }
 
 // successor converts one cluster. Config takes most of the native properties as they are.
-func successor(c *migration.Conversion, native template.Declaration, providerStack string) *yaml.Node {
+func successor(c *migration.Conversion, d template.Declaration, providerStack string) *yaml.Node {
 	config := migration.Mapping()
-	if properties := template.Lookup(native.Node, "Properties"); properties != nil && properties.Kind == yaml.MappingNode {
+	if properties := template.Lookup(d.Node, "Properties"); properties != nil && properties.Kind == yaml.MappingNode {
 		config = migration.Copy(properties)
 	}
-	c.RequireName(native.LogicalID, config, "Name")
+	c.RequireName(d.LogicalID, config, "Name")
 	// Unquoted, 1.30 would reach the provider as 1.3.
 	if version := template.Lookup(config, "Version"); !template.IsNull(version) && version.Kind == yaml.ScalarNode && version.Style == 0 {
 		version.Tag, version.Style = "!!str", yaml.DoubleQuotedStyle
@@ -49,10 +50,10 @@ func successor(c *migration.Conversion, native template.Declaration, providerSta
 			parent, key = template.Lookup(config, block), inner
 		}
 		if migration.Take(parent, key) != nil {
-			c.Notef("%s of %s is left out, since the provider does not manage it", path, native.LogicalID)
+			c.Notef("%s of %s is left out, since the provider does not manage it", path, d.LogicalID)
 		}
 	}
-	resource := observingResource(providerStack, config, policiesFor(c, native.LogicalID)...)
+	resource := observingResource(providerStack, config, policiesFor(c, d.LogicalID)...)
 	if force := migration.Take(config, "Force"); force != nil {
 		migration.Set(template.Lookup(resource, "Properties"), "VersionChanges", migration.Single("Force", force))
 	}

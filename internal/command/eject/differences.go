@@ -31,25 +31,25 @@ var recentProperties = []string{
 }
 
 // noteDifferences says what a resource loses, and which of its attributes change.
-func (e *ejection) noteDifferences(d template.Declaration, native nativeType, properties *yaml.Node) {
+func (e *ejection) noteDifferences(d template.Declaration, target nativeType, properties *yaml.Node) {
 	for _, lost := range providerOnlyProperties {
 		if lookupPath(d.Node, "Properties."+lost.path) != nil {
-			e.Notef("%s cannot express %s of %s: %s", native.name, lost.path, d.LogicalID, lost.instead)
+			e.Notef("%s cannot express %s of %s: %s", target.name, lost.path, d.LogicalID, lost.instead)
 		}
 	}
 	for _, path := range recentProperties {
 		if lookupPath(properties, path) != nil {
-			e.Notef("%s is a recent property of %s, which an older cfn-lint reports as unknown", path, native.name)
+			e.Notef("%s is a recent property of %s, which an older cfn-lint reports as unknown", path, target.name)
 		}
 	}
 	if d.Type == spec.CDKClusterType || d.Type == spec.CDKProfileType {
 		e.Notef("the CDK writes this template, so make each change in the app, and import with `cdk import`")
 	}
-	if native.kind == spec.KindProfile {
-		e.Notef("%s has the attribute Arn in place of %s, and its Ref is not the profile's name alone", native.name, spec.ProfileArnAttribute)
+	if target.kind == spec.KindProfile {
+		e.Notef("%s has the attribute Arn in place of %s, and its Ref is not the profile's name alone", target.name, spec.ProfileArnAttribute)
 		return
 	}
-	e.Notef("%s makes no checks before an upgrade, and replaces a cluster even if it is in use", native.name)
+	e.Notef("%s makes no checks before an upgrade, and replaces a cluster even if it is in use", target.name)
 	e.noteAttributes(d.LogicalID)
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/ekscfn/ekscfn/internal/command/cli"
 	"github.com/ekscfn/ekscfn/internal/command/migration"
 	"github.com/ekscfn/ekscfn/internal/command/validate"
+	"github.com/ekscfn/ekscfn/internal/native"
 	"github.com/ekscfn/ekscfn/internal/template"
 	"github.com/ekscfn/ekscfn/pkg/spec"
 )
@@ -32,11 +33,11 @@ type nativeType struct {
 // nativeTypes has clusters first, since profiles refer to them.
 var nativeTypes = []nativeType{
 	{
-		kind: spec.KindCluster, name: migration.NativeClusterType, request: reflect.TypeFor[eks.CreateClusterInput](),
+		kind: spec.KindCluster, name: native.ClusterType, request: reflect.TypeFor[eks.CreateClusterInput](),
 		nameKey: "Name", identifiers: []string{"Name"}, required: []string{"RoleArn", "ResourcesVpcConfig"},
 	},
 	{
-		kind: spec.KindProfile, name: "AWS::EKS::FargateProfile", request: reflect.TypeFor[eks.CreateFargateProfileInput](),
+		kind: spec.KindProfile, name: native.ProfileType, request: reflect.TypeFor[eks.CreateFargateProfileInput](),
 		nameKey: "FargateProfileName", identifiers: []string{"ClusterName", "FargateProfileName"}, required: []string{"PodExecutionRoleArn", "Selectors"},
 	},
 }
@@ -48,10 +49,10 @@ func Template(source *template.Document, parameters template.Parameters) (*migra
 	// A default need not be the deployed value, and a wrong name would import another cluster.
 	e.deployed = e.Stack.WithOptions(func(o *template.Options) { o.IgnoreDefaults = true })
 	var problems []error
-	for _, native := range nativeTypes {
+	for _, target := range nativeTypes {
 		for _, d := range e.Stack.Declarations() {
-			if kind, _ := spec.KindOf(d.Type); kind == native.kind {
-				problems = append(problems, e.convert(d, native))
+			if kind, _ := spec.KindOf(d.Type); kind == target.kind {
+				problems = append(problems, e.convert(d, target))
 			}
 		}
 	}
@@ -71,12 +72,12 @@ type ejection struct {
 	imports []resourceImport
 }
 
-func (e *ejection) convert(d template.Declaration, native nativeType) error {
-	properties, err := e.nativeProperties(d, native)
+func (e *ejection) convert(d template.Declaration, target nativeType) error {
+	properties, err := e.nativeProperties(d, target)
 	if err != nil {
 		return err
 	}
-	resource := migration.Single("Type", migration.Text(native.name))
+	resource := migration.Single("Type", migration.Text(target.name))
 	// An import requires a deletion policy, and Retain makes a failed one harmless.
 	migration.Set(resource, "DeletionPolicy", migration.Text("Retain"))
 	migration.Set(resource, "UpdateReplacePolicy", migration.Text("Retain"))
@@ -84,12 +85,12 @@ func (e *ejection) convert(d template.Declaration, native nativeType) error {
 		migration.Set(resource, "DependsOn", e.dependsOnSuccessors(dependencies))
 	}
 	migration.Set(resource, "Properties", properties)
-	e.noteDifferences(d, native, properties)
-	e.addImport(d, e.Add(d, "Native", resource), native, properties)
+	e.noteDifferences(d, target, properties)
+	e.addImport(d, e.Add(d, "Native", resource), target, properties)
 	return nil
 }
 
-func (e *ejection) nativeProperties(d template.Declaration, native nativeType) (*yaml.Node, error) {
+func (e *ejection) nativeProperties(d template.Declaration, target nativeType) (*yaml.Node, error) {
 	var problems []error
 	for _, problem := range validate.Resource(e.deployed.Resource(d.LogicalID), false) {
 		problems = append(problems, problem)
@@ -101,22 +102,28 @@ func (e *ejection) nativeProperties(d template.Declaration, native nativeType) (
 	case !isPlainMapping(config):
 		return nil, d.Problem(d.At, nil, "Config must be written out to be converted, and not come from a function")
 	}
-	properties := converter{e.Conversion, d.LogicalID}.convert("", migration.Copy(config), native.request)
-	for _, key := range native.required {
+	c := converter{e.Conversion, d.LogicalID, target.kind}
+	properties := c.convert("", migration.Copy(config), target.request)
+	for _, key := range target.required {
 		if template.Lookup(properties, key) == nil {
-			return nil, d.Problem(d.At, nil, native.name+" requires "+key+", which Config does not state; ekscfn adopt --cluster prints a cluster's whole Config")
+			return nil, d.Problem(d.At, nil, target.name+" requires "+key+", which Config does not state; ekscfn adopt --cluster prints a cluster's whole Config")
 		}
 	}
-	e.RequireName(d.LogicalID, properties, native.nameKey)
+	e.RequireName(d.LogicalID, properties, target.nameKey)
 	if force := template.LookupFold(property(d, "VersionChanges"), "Force"); force != nil {
-		migration.Set(properties, "Force", converter{e.Conversion, d.LogicalID}.convert("force", migration.Copy(force), reflect.TypeFor[bool]()))
+		migration.Set(properties, "Force", c.convert("force", migration.Copy(force), reflect.TypeFor[bool]()))
 	}
 	if cluster := template.Lookup(properties, "ClusterName"); cluster != nil {
 		if successor := e.Successor(namedResource(e.deployed.Evaluate(cluster))); successor != "" {
 			*cluster = *migration.Single("Ref", migration.Text(successor))
 		}
 	}
-	return properties, nil
+	if target.kind == spec.KindProfile { // An empty label cannot be left out, since the profile would select other pods.
+		for _, finding := range native.DependentOf(target.name).Assess(native.Change{New: e.deployed.Evaluate(properties)}).Findings {
+			problems = append(problems, d.Problem(d.At, nil, finding.Message))
+		}
+	}
+	return properties, errors.Join(problems...)
 }
 
 // property finds one of a resource's properties in any letter case, as the functions do.

@@ -118,3 +118,35 @@ func TestWhatCannotBeConvertedIsRefused(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 }
+
+func profile(config string) string {
+	return `
+Conditions: {Prod: !Equals [!Ref Stage, prod]}
+Parameters: {Stage: {Type: String}}
+Resources:
+  Pods: {Type: Custom::EKSFargateProfile, Properties: {Config: {clusterName: c, fargateProfileName: p, podExecutionRoleArn: r, ` + config + `}}}`
+}
+
+func TestAProfilesEmptyTagsAreLeftOut(t *testing.T) {
+	for _, tags := range []string{
+		`{kept: a, empty: "", sometimes: !If [Prod, b, ""]}`,
+		`[{Key: kept, Value: a}, {Key: empty, Value: ""}, {Key: sometimes, Value: !If [Prod, b, ""]}]`,
+	} {
+		ejection, err := eject.Template(load(t, profile("selectors: [{namespace: a}], tags: "+tags)), nil)
+		require.NoError(t, err)
+		assert.Contains(t, strings.Join(ejection.Notes, "\n"), "the tag empty of Pods is left out")
+		for name, want := range map[string]string{"dev": "[{Key: kept, Value: a}]", "prod": "[{Key: kept, Value: a}, {Key: sometimes, Value: b}]"} {
+			ejected := template.NewStack(load(t, printed(t, ejection)), template.Options{Parameters: stage(name)}).Resource("NativePods")
+			assert.Equal(t, want, ejected.Properties.Get("Tags").String())
+		}
+	}
+
+	ejection, err := eject.Template(load(t, cluster("", `tags: {empty: ""}`)), nil)
+	require.NoError(t, err)
+	assert.Contains(t, printed(t, ejection), "Key: empty", "a cluster's tag may be empty")
+}
+
+func TestAProfilesEmptyLabelIsRefused(t *testing.T) {
+	_, err := eject.Template(load(t, profile(`selectors: [{namespace: a, labels: {fargate: ""}}]`)), nil)
+	assert.ErrorContains(t, err, "takes no label with an empty value")
+}

@@ -3,6 +3,7 @@ package eject
 import (
 	"cmp"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -18,6 +19,7 @@ import (
 type converter struct {
 	*migration.Conversion
 	logicalID string
+	kind      spec.Kind
 }
 
 // convert returns the native form of a setting of some SDK type, or nil if the
@@ -102,30 +104,44 @@ func (c converter) noteLenientValue(path string, call *yaml.Node, want reflect.T
 
 // pairs turns tags or labels into a list of Key and Value.
 func (c converter) pairs(path string, n *yaml.Node) *yaml.Node {
-	pair := func(key, value *yaml.Node) *yaml.Node {
-		item := migration.Single("Key", asText(key))
-		migration.Set(item, "Value", asText(value))
-		return item
+	if template.IsCall(n) || template.Lookup(n, "Fn::Transform") != nil {
+		return c.unconverted(path, n)
 	}
 	list := migration.List()
-	switch {
-	case template.IsCall(n), template.Lookup(n, "Fn::Transform") != nil:
-		return c.unconverted(path, n)
-	case n.Kind == yaml.MappingNode:
-		for _, entry := range template.Entries(n) {
-			list.Content = append(list.Content, wrapInListItem(entry.Value, func(value *yaml.Node) *yaml.Node { return pair(migration.Text(entry.Name), value) }))
-		}
-	default:
+	for _, entry := range template.Entries(n) {
+		list.Content = append(list.Content, c.pair(path, migration.Text(entry.Name), entry.Value))
+	}
+	if n.Kind == yaml.SequenceNode {
 		for _, item := range n.Content {
 			list.Content = append(list.Content, inBranches(item, func(item *yaml.Node) *yaml.Node {
 				if template.IsCall(item) {
 					return c.unconverted(path, item)
 				}
-				return pair(template.LookupFold(item, "Key"), template.LookupFold(item, "Value"))
+				return c.pair(path, asText(template.LookupFold(item, "Key")), asText(template.LookupFold(item, "Value")))
 			}))
 		}
 	}
+	list.Content = slices.DeleteFunc(list.Content, func(item *yaml.Node) bool { return item == nil })
 	return list
+}
+
+// pair returns nil for a profile's tag with an empty value, which only EKS itself takes.
+func (c converter) pair(path string, key, value *yaml.Node) *yaml.Node {
+	value = inBranches(value, func(value *yaml.Node) *yaml.Node {
+		if c.kind == spec.KindProfile && path == spec.Tags && !template.IsCall(value) && template.ScalarText(value) == "" {
+			c.Notef("the tag %s of %s is left out where it is empty, since the native type takes no empty value", key.Value, c.logicalID)
+			return nil
+		}
+		return value
+	})
+	if value == nil {
+		return nil
+	}
+	return wrapInListItem(value, func(value *yaml.Node) *yaml.Node {
+		item := migration.Single("Key", migration.Copy(key))
+		migration.Set(item, "Value", asText(value))
+		return item
+	})
 }
 
 // wrapInListItem wraps a value in a list item such as {Type: value}. If an Fn::If can make

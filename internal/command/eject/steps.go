@@ -18,19 +18,19 @@ type resourceImport struct {
 	ResourceIdentifier map[string]string `json:"ResourceIdentifier"`
 }
 
-func (e *ejection) addImport(predecessor template.Declaration, logicalID string, native nativeType, properties *yaml.Node) {
+func (e *ejection) addImport(predecessor template.Declaration, logicalID string, target nativeType, properties *yaml.Node) {
 	identifier := map[string]string{}
-	for _, key := range native.identifiers {
+	for _, key := range target.identifiers {
 		identifier[key] = e.identifier(predecessor, key, template.Lookup(properties, key))
 	}
-	e.names[logicalID] = identifier[native.nameKey]
+	e.names[logicalID] = identifier[target.nameKey]
 	switch exists := e.deployed.Resource(predecessor.LogicalID).Exists; {
 	case exists.Is("false"):
 		return
 	case !exists.Known():
 		e.Notef("%s has a condition; if that is false in your stack, leave %s out of the import mapping", predecessor.LogicalID, logicalID)
 	}
-	e.imports = append(e.imports, resourceImport{native.name, logicalID, identifier})
+	e.imports = append(e.imports, resourceImport{target.name, logicalID, identifier})
 }
 
 // identifier returns a name if it is known, and otherwise a placeholder that is not a valid name.

@@ -12,9 +12,6 @@ import (
 	"github.com/ekscfn/ekscfn/internal/template"
 )
 
-// NativeClusterType is CloudFormation's own resource type for a cluster.
-const NativeClusterType = "AWS::EKS::Cluster"
-
 // Migration is a template to merge into the user's, and what its reader needs to know.
 type Migration struct {
 	Document *template.Document
