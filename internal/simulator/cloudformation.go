@@ -21,7 +21,7 @@ func (s *Simulator) onStack(operate func(*Stack, url.Values) (any, *Error)) quer
 			return operate(cmp.Or(stack.stale, stack), r.query)
 		case stack != nil:
 			return operate(stack, r.query)
-		case s.options.UnknownStackStatus != "":
+		case s.options.UnknownStackStatus != "" && strings.HasPrefix(name, "arn:"):
 			return operate(&Stack{ID: name, Status: s.options.UnknownStackStatus}, r.query)
 		}
 		return nil, validationError("Stack with id %s does not exist", name)

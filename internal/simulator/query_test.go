@@ -92,7 +92,7 @@ func TestStacks(t *testing.T) {
 
 func TestUnknownStackStatus(t *testing.T) {
 	sim := simulator.New(simulator.Options{UnknownStackStatus: "UPDATE_IN_PROGRESS"})
-	out, err := cloudformation.NewFromConfig(sim.AWSConfig()).DescribeStacks(t.Context(), &cloudformation.DescribeStacksInput{StackName: new("any")})
+	out, err := cloudformation.NewFromConfig(sim.AWSConfig()).DescribeStacks(t.Context(), &cloudformation.DescribeStacksInput{StackName: new(sim.NewStackID("any"))})
 	require.NoError(t, err)
 	assert.EqualValues(t, "UPDATE_IN_PROGRESS", out.Stacks[0].StackStatus)
 }

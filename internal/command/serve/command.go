@@ -15,10 +15,9 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/ekscfn/ekscfn/internal/command/cli"
-
 	"github.com/spf13/cobra"
 
+	"github.com/ekscfn/ekscfn/internal/command/cli"
 	"github.com/ekscfn/ekscfn/internal/simulator"
 )
 
@@ -41,8 +40,8 @@ func Command() *cobra.Command {
 sam local invoke. Point AWS_ENDPOINT_URL at the URL that it prints; any
 credentials will do. Each call is logged to standard error.
 
-A stack that it is asked about reads UPDATE_IN_PROGRESS. It keeps everything in
-memory, and has no authentication.`,
+A stack that it is asked about by ARN, as the functions do, reads
+UPDATE_IN_PROGRESS. It keeps everything in memory, and has no authentication.`,
 		Example: `  ekscfn serve
   ekscfn serve --address 127.0.0.1:0 --speed 600`,
 		Args:              cobra.NoArgs,

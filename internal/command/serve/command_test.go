@@ -53,7 +53,12 @@ func TestServeRunsItsOwnClock(t *testing.T) {
 	assert.Equal(t, "arn:aws:eks:eu-west-1:123456789012:cluster/prod", *active.Cluster.Arn)
 	assert.Less(t, time.Since(*active.Cluster.CreatedAt), 24*time.Hour, "an older cluster would count as in use")
 
-	stacks, err := cloudformation.NewFromConfig(config).DescribeStacks(ctx, &cloudformation.DescribeStacksInput{StackName: new("unheard-of")})
+	describe := func(stack string) (*cloudformation.DescribeStacksOutput, error) {
+		return cloudformation.NewFromConfig(config).DescribeStacks(ctx, &cloudformation.DescribeStacksInput{StackName: &stack})
+	}
+	_, err = describe("unheard-of")
+	assert.ErrorContains(t, err, "does not exist", "a name is no stack ID")
+	stacks, err := describe("arn:aws:cloudformation:eu-west-1:123456789012:stack/unheard-of/1")
 	require.NoError(t, err)
 	assert.EqualValues(t, "UPDATE_IN_PROGRESS", stacks.Stacks[0].StackStatus)
 

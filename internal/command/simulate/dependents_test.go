@@ -24,6 +24,17 @@ func TestDependents(t *testing.T) {
 	}
 	const otherRole = "Role: {Type: AWS::IAM::Role, Properties: {RoleName: other}}"
 	unnamed := cluster("Cluster", network)
+	launched := following("LaunchTemplate: {Version: !GetAtt Launch.LatestVersionNumber}")
+	launch := func(data string) string {
+		return "Launch: {Type: AWS::EC2::LaunchTemplate, Properties: {LaunchTemplateData: {UserData: " + data + "}}}"
+	}
+	inVPC := func(cidr, zone string) []string {
+		subnet := ": {Type: AWS::EC2::Subnet, Properties: {VpcId: !Ref Vpc, AvailabilityZone: " + zone + "}}"
+		return []string{
+			cluster("Cluster", "name: c, roleArn: r, resourcesVpcConfig: {subnetIds: [!Ref A, !Ref B]}"),
+			"Vpc: {Type: AWS::EC2::VPC, Properties: {CidrBlock: " + cidr + "}}", "A" + subnet, "B" + subnet,
+		}
+	}
 	for reason, tc := range map[string]struct {
 		old, updated []string
 		failure      string
@@ -35,10 +46,13 @@ func TestDependents(t *testing.T) {
 		"nor with an unresolved one": {
 			[]string{at32, following("Labels: {a: !ImportValue a}")}, []string{at33, following("Labels: {a: !ImportValue b}")}, "together with its Labels", []string{"Nodes 1.32"},
 		},
-		"nor on Amazon Linux 2":    {[]string{at32, following("AmiType: AL2_ARM_64")}, []string{at33, following("AmiType: AL2_ARM_64")}, "no AL2_ARM_64 image", []string{"Nodes 1.32"}},
-		"a replacement is made":    {[]string{at32, nodes("")}, []string{at32, nodes("DiskSize: 1")}, "", []string{"Nodes-2 1.32"}},
-		"but not under one name":   {[]string{at32, nodes("NodegroupName: a")}, []string{at32, nodes("NodegroupName: a, DiskSize: 1")}, "still has the NodegroupName a", []string{"a 1.32"}},
-		"nor for a new logical ID": {[]string{at32, nodes("NodegroupName: a")}, []string{at32, dependent("New", "Nodegroup", "NodegroupName: a")}, "already has the node group a, as Nodes", []string{"a 1.32"}},
+		"nor on Amazon Linux 2":           {[]string{at32, following("AmiType: AL2_ARM_64")}, []string{at33, following("AmiType: AL2_ARM_64")}, "no AL2_ARM_64 image", []string{"Nodes 1.32"}},
+		"nor with a new launch template":  {[]string{at32, launched, launch("a")}, []string{at33, launched, launch("b")}, "together with its LaunchTemplate", []string{"Nodes 1.32"}},
+		"subnets change within their VPC": {inVPC("10.0.0.0/16", "a"), inVPC("10.0.0.0/16", "b"), "", nil},
+		"but cannot move to another":      {inVPC("10.0.0.0/16", "a"), inVPC("10.1.0.0/16", "a"), "VPC", nil},
+		"a replacement is made":           {[]string{at32, nodes("")}, []string{at32, nodes("DiskSize: 1")}, "", []string{"Nodes-2 1.32"}},
+		"but not under one name":          {[]string{at32, nodes("NodegroupName: a")}, []string{at32, nodes("NodegroupName: a, DiskSize: 1")}, "still has the NodegroupName a", []string{"a 1.32"}},
+		"nor for a new logical ID":        {[]string{at32, nodes("NodegroupName: a")}, []string{at32, dependent("New", "Nodegroup", "NodegroupName: a")}, "already has the node group a, as Nodes", []string{"a 1.32"}},
 		"a replaced role replaces nodes": {
 			[]string{cluster("Cluster", "name: c, roleArn: r, resourcesVpcConfig: {subnetIds: [a, b]}"), nodes("NodeRole: !GetAtt Role.Arn")},
 			[]string{cluster("Cluster", "name: c, roleArn: r, resourcesVpcConfig: {subnetIds: [a, b]}"), nodes("NodeRole: !GetAtt Role.Arn"), otherRole},
