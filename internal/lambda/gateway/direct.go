@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
@@ -20,6 +21,8 @@ const (
 	handlerTimeout = 65 * time.Second
 	// sendingTime is the part of the gateway's own timeout that is reserved for sending the response.
 	sendingTime = 25 * time.Second
+	// A stack's status can be stale, so an Update counts as a deploy only after several looks.
+	statusLooks, statusPause = 4, 3 * time.Second
 )
 
 // handleWithoutWaiter returns the response to a request for which no execution was started.
@@ -51,11 +54,18 @@ func (g *Gateway) isRollbackOrDelete(ctx context.Context, event cfn.Event) (bool
 	if event.RequestType != cfn.Update {
 		return event.RequestType == cfn.Delete, nil
 	}
-	reply, err := g.aws.cloudFormation.DescribeStacks(ctx, &cloudformation.DescribeStacksInput{StackName: &event.StackID})
-	if err != nil {
-		return false, err
+	for range statusLooks {
+		reply, err := g.aws.cloudFormation.DescribeStacks(ctx, &cloudformation.DescribeStacksInput{StackName: &event.StackID})
+		if err != nil || slices.ContainsFunc(reply.Stacks, isRollingBack) {
+			return err == nil, err
+		}
+		time.Sleep(g.statusPause)
 	}
-	return len(reply.Stacks) > 0 && reply.Stacks[0].StackStatus == types.StackStatusUpdateRollbackInProgress, nil
+	return false, nil
+}
+
+func isRollingBack(stack types.Stack) bool {
+	return stack.StackStatus == types.StackStatusUpdateRollbackInProgress
 }
 
 // runHandlers does the waiter's job for as long as this invocation may last, and records

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -71,6 +72,18 @@ func TestWhatStopsADeployDoesNotStopItsRollbackOrADelete(t *testing.T) {
 			assert.Empty(t, f.Executions())
 		})
 	}
+}
+
+func TestStaleStatusesDoNotFailARollback(t *testing.T) {
+	f := withoutWaiter(t)
+	f.setHandlers(struct{}{}, completed)
+	f.SetStackStatus(rollingBack)
+	f.Inject("DescribeStacks", 3, func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `<DescribeStacksResponse><DescribeStacksResult><Stacks><member>
+			<StackStatus>UPDATE_IN_PROGRESS</StackStatus></member></Stacks></DescribeStacksResult></DescribeStacksResponse>`)
+	})
+
+	assert.Equal(t, cfn.Success, f.responseTo(f.event(cfn.Update, "prod")).Status)
 }
 
 func TestIsCompleteGetsAllThatOnEventReturned(t *testing.T) {

@@ -52,9 +52,10 @@ type Gateway struct {
 	// settingsErr keeps executions from starting. Responses are still sent.
 	settingsErr error
 	// aws is nil if the settings do not say where to send AWS calls.
-	aws    *clients
-	client *http.Client
-	logger *slog.Logger
+	aws         *clients
+	client      *http.Client
+	logger      *slog.Logger
+	statusPause time.Duration
 }
 
 type clients struct {
@@ -67,7 +68,7 @@ type clients struct {
 // waiting for an hour. Invalid settings fail each request with their reason instead.
 func New(ctx context.Context, getenv func(string) string, logger *slog.Logger) *Gateway {
 	settings, err := environment.Load(getenv)
-	g := &Gateway{settings: settings, settingsErr: err, client: settings.HTTPClient(attemptTimeout), logger: logger}
+	g := &Gateway{settings: settings, settingsErr: err, client: settings.HTTPClient(attemptTimeout), logger: logger, statusPause: statusPause}
 	g.aws, err = g.connect(ctx)
 	g.settingsErr = cmp.Or(g.settingsErr, err)
 	return g

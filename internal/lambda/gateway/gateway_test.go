@@ -38,7 +38,7 @@ func newFixture(t *testing.T, overrides map[string]string) *fixture {
 	}
 	var log bytes.Buffer
 	t.Cleanup(func() { assert.NotContains(t, log.String(), gatewaytest.Signature) })
-	return &fixture{server, t, gateway.New(t.Context(), os.Getenv, slog.New(slog.NewJSONHandler(&log, nil)))}
+	return &fixture{server, t, gateway.New(t.Context(), os.Getenv, slog.New(slog.NewJSONHandler(&log, nil))).WithoutPauses()}
 }
 
 func (f *fixture) event(requestType cfn.RequestType, physicalID string) cfn.Event {

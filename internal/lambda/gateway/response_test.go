@@ -166,3 +166,15 @@ func TestAnInterruptedExecutionIsAnsweredFromItsHistory(t *testing.T) {
 	assert.Equal(t, cfn.Failed, withoutHistory.Status)
 	assert.Regexp(t, madeUpID, withoutHistory.PhysicalResourceID, "the Delete has to look for the cluster")
 }
+
+func TestAnInterruptedExecutionIsAnsweredIfItsURLCanBeRead(t *testing.T) {
+	f := newFixture(t, nil)
+	notice := map[string]any{"detail": map[string]string{"executionArn": "arn:e", "status": "FAILED"}}
+	input := encode(t, executionData(f.event(cfn.Update, "prod"), nil, gateway.LastCall{}))
+
+	f.SetHistory(strings.Replace(input, `"Crashes":0`, `"Crashes":"none"`, 1))
+	assert.Equal(t, cfn.Failed, f.responseTo(notice).Status)
+
+	f.SetHistory("{")
+	assert.ErrorContains(t, f.invoke(notice), "reading the data of execution arn:e")
+}

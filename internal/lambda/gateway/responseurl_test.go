@@ -44,3 +44,7 @@ func TestCheckResponseURL(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyTheSignatureIsRemovedFromAnError(t *testing.T) {
+	assert.Equal(t, "7200 ...", withoutSignature("7200 secret", "?X-Amz-Expires=7200&Signature=&X-Amz-Signature=secret"))
+}

@@ -52,7 +52,7 @@ func (g *Gateway) put(ctx context.Context, responseURL string, body []byte) erro
 		return fmt.Errorf("%s: %w", request.URL.Host, errors.Unwrap(err))
 	}
 	defer reply.Body.Close()
-	if reply.StatusCode >= http.StatusMultipleChoices {
+	if reply.StatusCode/100 != 2 {
 		return fmt.Errorf("%s replied %s", request.URL.Host, reply.Status)
 	}
 	return nil

@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/sfn"
@@ -105,7 +106,7 @@ func (t *attemptTracker) Do(request *http.Request) (*http.Response, error) {
 // merges them. It starts with the stack's name for people to search by, and fits the limit of 80 characters.
 func executionName(event cfn.Event) string {
 	label := strings.Map(func(r rune) rune {
-		if r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) {
+		if !unicode.In(r, unicode.Letter, unicode.Digit) || utf8.RuneLen(r) != 1 {
 			return '-'
 		}
 		return r
