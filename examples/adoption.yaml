@@ -5,7 +5,8 @@ Description: Takes over an EKS cluster that already exists, in two deploys
 # 2. Deploy with Stage=manage. The stack becomes the owner, and every field stated
 #    below is brought in line. From then on, deleting the stack deletes the cluster.
 #
-# `ekscfn adopt --cluster NAME` prints a Config that matches a live cluster.
+# `ekscfn adopt --cluster NAME` prints a Config that matches a live cluster, and the
+# TakeOverFrom that is needed if another ekscfn resource owns it.
 
 Parameters:
   ProviderStack:
