@@ -200,7 +200,7 @@ func TestProfiles(t *testing.T) {
 }
 
 func TestEachNamePropertyIsCreateOnly(t *testing.T) {
-	for _, d := range Dependents() {
+	for _, d := range dependents {
 		s, _ := schema.Of(d.Type)
 		assert.Subset(t, s.CreateOnly, slices.Concat(d.nameProperties, []string{d.clusterProperty}), d.Type)
 	}

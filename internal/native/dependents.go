@@ -67,9 +67,6 @@ var dependents = []*Dependent{
 	},
 }
 
-// Dependents returns the table.
-func Dependents() []*Dependent { return dependents }
-
 // DependentOf returns a type's entry in the table, or nil.
 func DependentOf(resourceType string) *Dependent {
 	if i := slices.IndexFunc(dependents, func(d *Dependent) bool { return d.Type == resourceType }); i >= 0 {

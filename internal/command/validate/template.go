@@ -9,6 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"go.yaml.in/yaml/v4"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
 	"github.com/ekscfn/ekscfn/internal/native"
 	"github.com/ekscfn/ekscfn/internal/template"
 	"github.com/ekscfn/ekscfn/pkg/spec"
@@ -87,6 +90,8 @@ func (c *checker) countOrNote(d template.Declaration) bool {
 		c.note(d, "the resources that this expands to are not checked")
 	case d.Type == native.ClusterType:
 		c.note(d, "an AWS::EKS::Cluster is not checked; ekscfn adopt --from converts it")
+	case d.Node.Kind != yaml.MappingNode:
+		c.Problems = append(c.Problems, d.Problem(d.At, field.NewPath("Type"), "a resource must be a mapping with a Type; check for a missing or non-breaking space after a colon"))
 	default:
 		for _, ourType := range []string{spec.ClusterType, spec.ProfileType} {
 			if strings.EqualFold(d.Type, ourType) {

@@ -119,6 +119,7 @@ func TestProblemsPointAtTheirCause(t *testing.T) {
 		{"the provider's policy in CloudFormation's place", cluster(required) + "    DeletionPolicy: ▶Orphan", `takes Delete or Retain, not "Orphan"`},
 		{"a dependency that does not exist", cluster(required) + "    DependsOn: [Role, ▶Rol]", "DependsOn: Resources has no Rol"},
 		{"properties that are no mapping", declarations + "    Properties: ▶[a]", "Properties: must be a mapping"},
+		{"a resource that a non-breaking space turns into text", cluster(required) + "  ▶Key:\n    Type:\u00a0AWS::KMS::Key", "Key: Type: a resource must be a mapping"},
 		{"a cycle", strings.NewReplacer("Role: {", "Role: {DependsOn: Cluster, ", "  Cluster:", "  ▶Cluster:").Replace(cluster(required)), "circular dependency: Cluster needs Role needs Cluster"},
 		{"a secure reference", cluster(required + `tags: {a: ▶!Sub "{{resolve:ssm-secure:/${Open}}}"}`), "Config.tags.a: CloudFormation does not resolve ssm-secure references"},
 		{"a secure reference in a branch", cluster(required + `name: !If [Public, a, ▶"{{resolve:secretsmanager:id}}"]`), "(when Public is false)"},
