@@ -39,10 +39,11 @@ func (r *reader) describeAddon(ctx context.Context, name string) (Addon, error) 
 		return Addon{Name: name}, r.unlessDenied(cmp.Or(err, eksclient.ErrIncompleteReply), Addons, "eks:DescribeAddon")
 	}
 	addon := reply.Addon
-	return Addon{
-		Name: name, Status: string(addon.Status), Version: aws.ToString(addon.AddonVersion),
-		RoleARN: aws.ToString(addon.ServiceAccountRoleArn), Issues: addonIssues(addon.Health),
-	}, nil
+	described := Addon{Name: name, Status: string(addon.Status), Version: aws.ToString(addon.AddonVersion), RoleARN: aws.ToString(addon.ServiceAccountRoleArn)}
+	for _, issue := range spec.OrZero(addon.Health).Issues {
+		described.Issues = append(described.Issues, DescribeIssue(issue.Code, issue.Message, issue.ResourceIds))
+	}
+	return described, nil
 }
 
 func (r *reader) offeredVersions(ctx context.Context, name string) ([]AddonVersion, error) {

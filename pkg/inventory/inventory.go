@@ -119,7 +119,7 @@ type Child struct {
 // Nodegroup is a managed node group.
 type Nodegroup struct {
 	Name, Status, Version, AMIType string
-	Issues                         []Issue
+	Issues                         []string
 	// UpdatedAfterwards says that the same deploy brings it up to the cluster's new
 	// version. Only a template can tell, so Read never sets it.
 	UpdatedAfterwards bool
@@ -128,7 +128,7 @@ type Nodegroup struct {
 // Addon is a managed add-on that is installed.
 type Addon struct {
 	Name, Status, Version string
-	Issues                []Issue
+	Issues                []string
 	// RoleARN is the IAM role of its service account, if it has one.
 	RoleARN string
 	// Offered holds every version of the add-on that EKS has, in no order.

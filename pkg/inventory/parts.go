@@ -10,6 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/eks/types"
 
 	"github.com/ekscfn/ekscfn/pkg/eksclient"
+	"github.com/ekscfn/ekscfn/pkg/spec"
 )
 
 // readVersions lists all versions, since EKS does not document what a filter for an unknown one returns.
@@ -46,10 +47,11 @@ func (r *reader) describeNodegroup(ctx context.Context, name string) (Nodegroup,
 		return Nodegroup{Name: name}, r.unlessDenied(cmp.Or(err, eksclient.ErrIncompleteReply), Nodegroups, "eks:DescribeNodegroup")
 	}
 	group := reply.Nodegroup
-	return Nodegroup{
-		Name: name, Status: string(group.Status), Version: aws.ToString(group.Version),
-		AMIType: string(group.AmiType), Issues: nodegroupIssues(group.Health),
-	}, nil
+	described := Nodegroup{Name: name, Status: string(group.Status), Version: aws.ToString(group.Version), AMIType: string(group.AmiType)}
+	for _, issue := range spec.OrZero(group.Health).Issues {
+		described.Issues = append(described.Issues, DescribeIssue(issue.Code, issue.Message, issue.ResourceIds))
+	}
+	return described, nil
 }
 
 func (r *reader) readProfiles(ctx context.Context) error {

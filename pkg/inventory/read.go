@@ -102,11 +102,11 @@ func describeAll[Listed, Item any](ctx context.Context, listed []Listed, describ
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(describesAtOnce)
 	found := make([][]Item, len(listed))
-	var turns turns
+	var turns Turns
 	for i := range listed {
-		group.Go(func() error {
+		group.Go(func() (err error) {
 			var item Item
-			err := turns.take(func() (err error) {
+			turns.Take(func() error {
 				item, err = describe(ctx, listed[i])
 				return err
 			})

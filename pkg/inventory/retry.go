@@ -55,18 +55,15 @@ func (r throttlingRetryer) RetryDelay(attempt int, cause error) (time.Duration, 
 	return pause, err
 }
 
-// turns counts the calls that have got through a rate limit which they share.
-type turns struct{ taken atomic.Int64 }
+// Turns counts the calls that have got through a rate limit which they share.
+type Turns struct{ taken atomic.Int64 }
 
-// take makes a call, and starts it over if it lost all its attempts to the other calls.
-func (t *turns) take(call func() error) error {
-	for {
-		before := t.taken.Load()
-		if err := call(); !isThrottling(err) {
-			t.taken.Add(1)
-			return err
-		} else if t.taken.Load() == before {
-			return err
+// Take makes a call, and starts it over if it lost all its attempts to the other calls.
+func (t *Turns) Take(call func() error) {
+	for before := t.taken.Load(); isThrottling(call()); before = t.taken.Load() {
+		if t.taken.Load() == before {
+			return
 		}
 	}
+	t.taken.Add(1)
 }

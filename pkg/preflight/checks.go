@@ -121,13 +121,13 @@ func checkNodegroup(deploy Deploy, group inventory.Nodegroup) (findings Findings
 }
 
 // degraded only warns, since a new version may be the repair.
-func degraded(kind, name, status string, issues []inventory.Issue) Finding {
+func degraded(kind, name, status string, issues []string) Finding {
 	finding := Finding{Severity: Warning, Kind: kind, Subject: name, Degraded: true, Problem: "it is " + status, Advice: "repair it before the version changes"}
 	if len(issues) > 0 {
 		finding.Problem += " and has health issues"
 	}
 	for _, issue := range issues {
-		finding.Details = append(finding.Details, clause(issue.String()))
+		finding.Details = append(finding.Details, clause(issue))
 	}
 	return finding
 }

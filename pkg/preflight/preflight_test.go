@@ -104,7 +104,7 @@ func TestChecks(t *testing.T) {
 		"an add-on too new for a downgrade": {steps: steps{downgrade}, inv: addon("1.35", false), want: "addons warning coredns"},
 
 		"degraded nodes":                  {steps: one, inv: nodes(inventory.Nodegroup{Name: "a", Status: "DEGRADED"}), want: "nodes warning a"},
-		"active nodes with an issue":      {steps: one, inv: nodes(inventory.Nodegroup{Name: "a", Status: "ACTIVE", Issues: make([]inventory.Issue, 1)}), want: "nodes warning a"},
+		"active nodes with an issue":      {steps: one, inv: nodes(inventory.Nodegroup{Name: "a", Status: "ACTIVE", Issues: []string{"AccessDenied"}}), want: "nodes warning a"},
 		"a failed add-on":                 {steps: one, inv: inventory.Inventory{Addons: []inventory.Addon{{Name: "a", Status: "CREATE_FAILED"}}}, want: "addons warning a"},
 		"Fargate pods":                    {steps: one, inv: inventory.Inventory{Profiles: []inventory.Child{{Name: "a"}}}, want: "nodes warning a"},
 		"Fargate pods without an upgrade": {steps: steps{logging}, inv: inventory.Inventory{Profiles: []inventory.Child{{Name: "a"}}}},
@@ -199,8 +199,8 @@ func TestACreateIsOnlyWarnedOfExtendedSupport(t *testing.T) {
 }
 
 func TestADegradedNodeGroupIsReportedWithItsIssues(t *testing.T) {
-	group := inventory.Nodegroup{Name: "a", Status: "DEGRADED", Issues: []inventory.Issue{{Code: "AccessDenied", Message: "No\naccess.", ResourceIDs: []string{"role"}}}}
-	assert.Equal(t, []string{`node group "a": it is DEGRADED and has health issues (AccessDenied: No access (role)); repair it before the version changes`},
+	group := inventory.Nodegroup{Name: "a", Status: "DEGRADED", Issues: []string{"AccessDenied: No\naccess."}}
+	assert.Equal(t, []string{`node group "a": it is DEGRADED and has health issues (AccessDenied: No access); repair it before the version changes`},
 		preflight.Check(deployOf(upgrade("1.36")), nodes(group)).Warnings())
 }
 

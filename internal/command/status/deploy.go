@@ -3,12 +3,13 @@ package status
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/eks/types"
 
+	"github.com/ekscfn/ekscfn/pkg/cfn"
 	"github.com/ekscfn/ekscfn/pkg/plan"
+	"github.com/ekscfn/ekscfn/pkg/spec"
 	"github.com/ekscfn/ekscfn/pkg/state"
 )
 
@@ -122,7 +123,7 @@ func (d *deploy) markCurrentStep(recorded state.Step, updates []update, now time
 
 func (d *deploy) stateFrom(o observation, now time.Time) progress {
 	// The tags cannot say that a deploy was cancelled or ran out of time, but the stack and the clock can.
-	isOver := isPastItsUpdates(o.stackStatus) || !d.StartedAt.IsZero() && now.Sub(d.StartedAt) > longestRequest
+	isOver := isPastItsUpdates(spec.OrZero(o.owner).StackStatus) || !d.StartedAt.IsZero() && now.Sub(d.StartedAt) > longestRequest
 	switch {
 	case d.Kind == state.Create:
 		byStatus := map[types.ClusterStatus]progress{types.ClusterStatusCreating: running, types.ClusterStatusFailed: failed}
@@ -139,9 +140,9 @@ func (d *deploy) stateFrom(o observation, now time.Time) progress {
 	return running
 }
 
-// isPastItsUpdates reports whether a stack is known to be at rest, or to be only deleting what it replaced.
+// isPastItsUpdates reports whether a stack is known to be at rest, or to be only deleting.
 func isPastItsUpdates(stackStatus string) bool {
-	return stackStatus != "" && !isInProgress(stackStatus) || strings.Contains(stackStatus, "_CLEANUP_")
+	return stackStatus != "" && !cfn.StackStatus(stackStatus).MayAwait(cfn.Update)
 }
 
 // setState also sets what follows from the state for the steps and the times.

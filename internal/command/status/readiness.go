@@ -25,8 +25,10 @@ type nextVersion struct {
 type readiness string
 
 const (
-	ready      readiness = "ready"
-	blocked    readiness = "blocked"
+	ready   readiness = "ready"
+	blocked readiness = "blocked"
+	// degraded means that nothing blocks the upgrade, but a node group or an add-on is degraded.
+	degraded   readiness = "degraded"
 	notOffered readiness = "not-offered"
 	// unknown means that nothing blocks the upgrade in what could be read, which is not all.
 	unknown readiness = "unknown"
@@ -46,7 +48,10 @@ func nextUpgrade(cluster *types.Cluster) (_ preflight.Deploy, ok bool) {
 }
 
 func nextVersionOf(cluster *types.Cluster, inv inventory.Inventory, now time.Time) *nextVersion {
-	upgrade, _ := nextUpgrade(cluster)
+	upgrade, canUpgrade := nextUpgrade(cluster)
+	if !canUpgrade {
+		return nil
+	}
 	upgrade.Now = now
 	change, _ := upgrade.Steps[0].VersionChange()
 
@@ -58,12 +63,16 @@ func nextVersionOf(cluster *types.Cluster, inv inventory.Inventory, now time.Tim
 	next := &nextVersion{Version: change.To, Readiness: ready, Findings: cli.OrEmpty(preflight.Check(upgrade, inv))}
 	switch _, isListed := inv.Version(change.To); {
 	case inv.Has(inventory.Versions) && !isListed:
-		// Nothing is compatible with a version that does not exist, so only the cluster's own health still says anything.
-		next.Readiness, next.Findings = notOffered, cli.OrEmpty(preflight.Check(upgrade, inventory.Inventory{}))
+		// Nothing is compatible with a version that does not exist, so only health still says anything.
+		next.Readiness, next.Findings = notOffered, append(cli.OrEmpty(preflight.Check(upgrade, inventory.Inventory{})), next.Findings.Where(isDegraded)...)
 	case slices.ContainsFunc(next.Findings, preflight.Finding.Refuses):
 		next.Readiness = blocked
 	case !inv.Has(preflight.Needs(upgrade)):
 		next.Readiness = unknown
+	case slices.ContainsFunc(next.Findings, isDegraded):
+		next.Readiness = degraded
 	}
 	return next
 }
+
+func isDegraded(finding preflight.Finding) bool { return finding.Degraded }

@@ -2,7 +2,6 @@ package status
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -15,6 +14,7 @@ import (
 type report struct {
 	FormatVersion int                 `json:"formatVersion"`
 	Time          time.Time           `json:"time"`
+	Region        string              `json:"region"`
 	Name          string              `json:"name"`
 	ARN           string              `json:"arn"`
 	Status        types.ClusterStatus `json:"status"`
@@ -22,10 +22,16 @@ type report struct {
 	Support       *support            `json:"support,omitempty"`
 	Owner         *owner              `json:"owner,omitempty"`
 	Deploy        *deploy             `json:"deploy,omitempty"`
+	Failure       *failure            `json:"failure,omitempty"`
+	// BlocksDeletion is set if the stack could not delete something.
+	BlocksDeletion []string `json:"blocksDeletion,omitempty"`
 	// Updates are the running and failed ones that are not a step of the deploy.
 	Updates     []update     `json:"updates"`
 	NextVersion *nextVersion `json:"nextVersion,omitempty"`
 	Notes       []string     `json:"notes"`
+
+	// omitsFailure leaves it out of the text, which gives it once for all clusters of a stack.
+	omitsFailure bool
 }
 
 type support struct {
@@ -36,21 +42,26 @@ type support struct {
 	UpgradePolicy types.SupportType `json:"upgradePolicy,omitempty"`
 }
 
-type owner struct {
-	Stack     string `json:"stack"`
-	LogicalID string `json:"logicalId"`
-	// ManagedBy is "ekscfn" or, for an AWS::EKS::Cluster, "cloudformation".
-	ManagedBy   string `json:"managedBy"`
-	StackStatus string `json:"stackStatus,omitempty"`
+// endingSoon is how near the end of its support a version has to be for --fail-on support-ending.
+const endingSoon = 90
+
+// end returns the date on which the present kind of support ends.
+func (s support) end() string {
+	if s.Status == types.VersionStatusStandardSupport {
+		return s.EndOfStandard
+	}
+	return s.EndOfExtended
 }
 
-const (
-	byProvider       = "ekscfn"
-	byCloudFormation = "cloudformation"
+func (s support) daysLeft(now time.Time) (days int, isSoon bool) {
+	const day = 24 * time.Hour
+	end, err := time.Parse(time.DateOnly, s.end())
+	days = max(int(end.Sub(now.Truncate(day))/day), 0)
+	return days, err == nil && days <= endingSoon
+}
 
-	// deleted is the status in the last report of a cluster that went away while it was watched.
-	deleted types.ClusterStatus = "DELETED"
-)
+// deleted is the status in the last report of a cluster that went away while it was watched.
+const deleted types.ClusterStatus = "DELETED"
 
 // newReport is pure, so that every state of a deploy can be tested with a table.
 func newReport(o observation, now time.Time) report {
@@ -61,13 +72,23 @@ func newReport(o observation, now time.Time) report {
 		ARN:           aws.ToString(o.cluster.Arn),
 		Status:        o.cluster.Status,
 		Version:       aws.ToString(o.cluster.Version),
-		Owner:         ownerOf(o),
+		Owner:         o.owner,
+		Region:        o.region,
+		Failure:       o.failure,
 		Deploy:        deployOf(o, now),
 		Notes:         cli.OrEmpty(o.notes),
 	}
-	r.Updates = cli.OrEmpty(slices.DeleteFunc(runningOrFailed(o.updates, now), r.Deploy.hasStep))
+	if r.Deploy != nil && o.failure.supersedes(r.Deploy.StartedAt) {
+		r.Deploy = nil
+	}
+	r.Updates = cli.OrEmpty(slices.DeleteFunc(runningOrFailed(o.updates, now), func(u update) bool {
+		return r.Deploy.hasStep(u) || u.hasFailed() && o.failure.supersedes(u.StartedAt)
+	}))
 	if o.inventory != nil {
 		r.Support, r.NextVersion = supportOf(o), nextVersionOf(o.cluster, *o.inventory, now)
+	}
+	if _, r.BlocksDeletion = o.children.Children(); o.failure.stopsDeletion() && aws.ToBool(o.cluster.DeletionProtection) {
+		r.BlocksDeletion = append(r.BlocksDeletion, "deletion protection")
 	}
 	return r
 }
@@ -80,19 +101,6 @@ func (r report) isBusy() bool {
 		slices.ContainsFunc(r.Updates, update.isRunning) ||
 		r.Deploy != nil && (r.Deploy.State == running || r.Deploy.hasRunningStep()) ||
 		r.Owner != nil && isInProgress(r.Owner.StackStatus)
-}
-
-func isInProgress(stackStatus string) bool { return strings.HasSuffix(stackStatus, "_IN_PROGRESS") }
-
-func ownerOf(o observation) *owner {
-	if o.record.Owner != "" {
-		stack, logicalID, _ := strings.Cut(o.record.Owner.Label(), "/")
-		return &owner{Stack: stack, LogicalID: logicalID, ManagedBy: byProvider, StackStatus: o.stackStatus}
-	}
-	if stack, ok := o.cluster.Tags["aws:cloudformation:stack-name"]; ok {
-		return &owner{Stack: stack, LogicalID: o.cluster.Tags["aws:cloudformation:logical-id"], ManagedBy: byCloudFormation}
-	}
-	return nil
 }
 
 func supportOf(o observation) *support {

@@ -20,8 +20,8 @@ func ago(minutes int) time.Time { return now.Add(-time.Duration(minutes) * time.
 // atSecondStep is a deploy of three steps whose second has been running for a minute.
 func atSecondStep() observation {
 	return observation{
-		cluster:     &types.Cluster{Name: new("shop"), Status: "ACTIVE", Version: new("1.35")},
-		stackStatus: "UPDATE_IN_PROGRESS",
+		cluster: &types.Cluster{Name: new("shop"), Status: "ACTIVE", Version: new("1.35")},
+		owner:   &owner{Stack: "app", StackStatus: "UPDATE_IN_PROGRESS"},
 		record: state.Record{
 			Owner:   "app/Cluster@digest",
 			Request: state.Request{ID: "r", Kind: state.Update, StartedAt: ago(4), Steps: []string{"logging", "access", "version"}},
@@ -62,15 +62,15 @@ func TestTheStatesOfADeploy(t *testing.T) {
 		"a rollback": {change: func(o *observation) { o.record.Request.Kind = state.Rollback }, steps: "done running waiting", says: "A rollback is in progress"},
 		"a step failed": {
 			change: func(o *observation) {
-				o.stackStatus, o.updates[0].Status, o.updates[0].Errors = "UPDATE_FAILED", "Failed", []string{"IpNotAvailable: none left"}
+				o.owner.StackStatus, o.updates[0].Status, o.updates[0].Errors = "UPDATE_FAILED", "Failed", []string{"IpNotAvailable: none left"}
 			},
 			steps: "done failed stopped", says: "IpNotAvailable: none left", isIdle: true,
 		},
 		"the stack gave up while a step runs": {
-			change: func(o *observation) { o.stackStatus = "UPDATE_FAILED" }, steps: "done running stopped", says: "The deploy stopped at step 2 of 3",
+			change: func(o *observation) { o.owner.StackStatus = "UPDATE_FAILED" }, steps: "done running stopped", says: "The deploy stopped at step 2 of 3",
 		},
 		"no stack waits this long": {
-			change: func(o *observation) { o.stackStatus, o.record.Request.StartedAt, o.updates = "", ago(61), nil },
+			change: func(o *observation) { o.owner.StackStatus, o.record.Request.StartedAt, o.updates = "", ago(61), nil },
 			steps:  "done stopped stopped", says: "(started 2027-01-10 10:59 UTC)", isIdle: true,
 		},
 		"finished, in a stack that goes on": {
@@ -78,7 +78,7 @@ func TestTheStatesOfADeploy(t *testing.T) {
 		},
 		"refused": {
 			change: func(o *observation) {
-				o.record.Request, o.stackStatus, o.updates = state.Request{ID: "next", Kind: state.Refused}, "UPDATE_FAILED", nil
+				o.record.Request, o.owner.StackStatus, o.updates = state.Request{ID: "next", Kind: state.Refused}, "UPDATE_FAILED", nil
 			},
 			says: "was refused", isIdle: true,
 		},
@@ -97,7 +97,7 @@ func TestTheStatesOfADeploy(t *testing.T) {
 		"replaced, in a stack that cleans up": {
 			change: func(o *observation) {
 				o.record.Request = state.Request{ID: "next", Kind: state.Replace, Successor: "green"}
-				o.stackStatus = "UPDATE_COMPLETE_CLEANUP_IN_PROGRESS"
+				o.owner.StackStatus = "UPDATE_COMPLETE_CLEANUP_IN_PROGRESS"
 			},
 			says: "set out to replace this cluster with green",
 		},
@@ -174,7 +174,7 @@ func TestReadiness(t *testing.T) {
 func TestTagsAndMessagesCannotSteerTheTerminal(t *testing.T) {
 	const escape = "\x1b[2J\r"
 	observed := atSecondStep()
-	observed.record.Owner, observed.record.Step.Addon, observed.notes = escape, escape, []string{escape}
+	observed.owner.Stack, observed.record.Step.Addon, observed.notes = escape, escape, []string{escape}
 	observed.updates = append(observed.updates, update{ID: escape, Type: escape, Status: "Failed", StartedAt: now, Errors: []string{escape}})
 	var out strings.Builder
 	assert.NoError(t, logDisplay{&out}.progress(newReport(observed, now), true))

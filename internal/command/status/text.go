@@ -32,6 +32,9 @@ func (p *page) line(style color.Attribute, format string, args ...any) {
 
 // paragraph wraps a long text, and indents every line of it.
 func (p *page) paragraph(style color.Attribute, indent, text string) {
+	if text == "" {
+		return
+	}
 	for _, line := range cli.Wrap(text) {
 		p.line(style, "%s%s", indent, line)
 	}
@@ -52,7 +55,7 @@ func (r report) text() string {
 		p.line(color.Reset, "  Version  %s%s", r.Version, r.Support.text())
 	}
 	p.line(color.Reset, "  Owner    %s", r.Owner.text())
-	if r.Deploy != nil {
+	if r.Deploy != nil && (r.Failure == nil || r.Deploy.State != done && r.Deploy.Kind != state.Refused) { // The failure says more than those do.
 		p.deploy(r.Deploy, r.Time)
 	}
 	for _, u := range r.Updates {
@@ -63,6 +66,12 @@ func (r report) text() string {
 	}
 	for _, note := range r.Notes {
 		p.heading(color.Faint, "note: "+note)
+	}
+	if len(r.BlocksDeletion) > 0 {
+		p.heading(color.FgRed, "The cluster cannot be deleted while it has "+strings.Join(r.BlocksDeletion, ", "))
+	}
+	if r.Failure != nil && !r.omitsFailure {
+		p.failure(r.Failure, r.Time)
 	}
 	return p.String()
 }
@@ -97,13 +106,14 @@ func prefixed(prefix, text string) string {
 }
 
 func (o *owner) text() string {
-	switch {
-	case o == nil:
+	if o == nil {
 		return "unknown: its tags name no stack"
-	case o.ManagedBy == byCloudFormation:
-		return fmt.Sprintf("%s in stack %s, as an AWS::EKS::Cluster", o.LogicalID, o.Stack)
 	}
-	return fmt.Sprintf("%s in stack %s%s", cmp.Or(o.LogicalID, "a resource"), o.Stack, prefixed(", which is ", o.StackStatus))
+	text := cmp.Or(o.LogicalID, "a resource")
+	if o.ManagedBy == byCloudFormation {
+		text += ", an AWS::EKS::Cluster,"
+	}
+	return text + " in stack " + o.Stack + prefixed(", which is ", o.StackStatus)
 }
 
 func (p *page) deploy(d *deploy, now time.Time) {
@@ -217,6 +227,8 @@ func (p *page) nextVersion(next *nextVersion) {
 	switch next.Readiness {
 	case ready:
 		p.heading(color.FgGreen, "Ready for "+next.Version)
+	case degraded:
+		p.heading(color.FgYellow, "Nothing blocks "+next.Version+", but the cluster is degraded")
 	case blocked:
 		p.heading(color.FgRed, "Not ready for "+next.Version)
 	case notOffered:

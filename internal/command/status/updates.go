@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -13,14 +12,12 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/ekscfn/ekscfn/pkg/eksclient"
+	"github.com/ekscfn/ekscfn/pkg/inventory"
 	"github.com/ekscfn/ekscfn/pkg/state"
 )
 
-const (
-	describesAtOnce = 10
-	// failureAge is how long a failed update stays in the report.
-	failureAge = 7 * 24 * time.Hour
-)
+// failureAge is how long a failed update stays in the report.
+const failureAge = 7 * 24 * time.Hour
 
 // update is one EKS update, whoever started it.
 type update struct {
@@ -42,8 +39,10 @@ func (u update) hasFailed() bool {
 
 // clusterUpdates reads the recorded step's update apart from the list, which
 // leaves out those of add-ons and needs a permission of its own.
-func (r *reader) clusterUpdates(ctx context.Context, step state.Step) ([]update, error) {
-	updates, listErr := r.listUpdates(ctx, "")
+func (r *reader) clusterUpdates(ctx context.Context, step state.Step, depth depth) (updates []update, listErr error) {
+	if depth != overview {
+		updates, listErr = r.listUpdates(ctx, "")
+	}
 	if _, isListed := findUpdate(updates, step.UpdateID); isListed || step.UpdateID == "" {
 		return updates, listErr
 	}
@@ -86,7 +85,7 @@ func (r *reader) addonUpdates(ctx context.Context, addons []string) (updates []u
 // empty. EKS lists them in no order, so there is no asking for the latest alone.
 func (r *reader) listUpdates(ctx context.Context, addon string) ([]update, error) {
 	var ids []string
-	for pages := eks.NewListUpdatesPaginator(r.eks, &eks.ListUpdatesInput{Name: &r.name, AddonName: nilIfEmpty(addon)}); pages.HasMorePages(); {
+	for pages := eks.NewListUpdatesPaginator(r.eks, &eks.ListUpdatesInput{Name: &r.cluster, AddonName: nilIfEmpty(addon)}); pages.HasMorePages(); {
 		page, err := pages.NextPage(ctx)
 		if err != nil {
 			return nil, err
@@ -99,7 +98,6 @@ func (r *reader) listUpdates(ctx context.Context, addon string) ([]update, error
 // describeUpdates returns those that it could read, even with an error.
 func (r *reader) describeUpdates(ctx context.Context, addon string, ids []string) ([]update, error) {
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(describesAtOnce)
 	updates := make([]update, len(ids))
 	for i, id := range ids {
 		group.Go(func() (err error) {
@@ -115,7 +113,7 @@ func (r *reader) describeUpdate(ctx context.Context, addon, id string) (update, 
 	if ended, isKnown := r.endedUpdates.Load(id); isKnown {
 		return ended.(update), nil
 	}
-	reply, err := r.eks.DescribeUpdate(ctx, &eks.DescribeUpdateInput{Name: &r.name, UpdateId: &id, AddonName: nilIfEmpty(addon)})
+	reply, err := r.eks.DescribeUpdate(ctx, &eks.DescribeUpdateInput{Name: &r.cluster, UpdateId: &id, AddonName: nilIfEmpty(addon)})
 	if err != nil || reply.Update == nil {
 		return update{}, cmp.Or(err, eksclient.ErrIncompleteReply)
 	}
@@ -126,11 +124,7 @@ func (r *reader) describeUpdate(ctx context.Context, addon, id string) (update, 
 		}
 	}
 	for _, detail := range reply.Update.Errors {
-		text := string(detail.ErrorCode) + ": " + aws.ToString(detail.ErrorMessage)
-		if len(detail.ResourceIds) > 0 {
-			text += " (" + strings.Join(detail.ResourceIds, ", ") + ")"
-		}
-		u.Errors = append(u.Errors, text)
+		u.Errors = append(u.Errors, inventory.DescribeIssue(detail.ErrorCode, detail.ErrorMessage, detail.ResourceIds))
 	}
 	if !u.isRunning() {
 		r.endedUpdates.Store(id, u)

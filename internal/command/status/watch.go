@@ -18,7 +18,7 @@ const longestOutage = 5 * time.Minute
 
 // watch shows the progress until nothing is running or ctx ends, and then the whole report.
 func watch(ctx context.Context, r *reader, out display, interval time.Duration) error {
-	observed, err := r.read(ctx, withInventory)
+	observed, err := r.read(ctx, everything)
 	if err != nil {
 		return err
 	}
@@ -44,7 +44,7 @@ func watch(ctx context.Context, r *reader, out display, interval time.Duration) 
 func refresh(ctx context.Context, r *reader, last report) (report, error) {
 	observed, err := r.read(ctx, progressOnly)
 	if err == nil && !newReport(observed, time.Now()).isBusy() {
-		observed, err = r.read(ctx, withInventory)
+		observed, err = r.read(ctx, everything)
 	}
 	switch {
 	case ctx.Err() != nil:
@@ -52,7 +52,7 @@ func refresh(ctx context.Context, r *reader, last report) (report, error) {
 	case eksclient.Classify(err) == eksclient.NotFound:
 		return report{
 			FormatVersion: last.FormatVersion, Time: time.Now().UTC().Truncate(time.Second),
-			Name: last.Name, ARN: last.ARN, Status: deleted, Updates: []update{}, Notes: []string{},
+			Region: last.Region, Name: last.Name, ARN: last.ARN, Status: deleted, Updates: []update{}, Notes: []string{},
 		}, nil
 	case err != nil && time.Since(last.Time) > longestOutage:
 		return last, err
@@ -66,7 +66,7 @@ func refresh(ctx context.Context, r *reader, last report) (report, error) {
 
 // progress returns the report without the parts that a refresh leaves out.
 func (r report) progress() report {
-	r.Support, r.NextVersion = nil, nil
+	r.Support, r.NextVersion, r.Failure, r.BlocksDeletion = nil, nil, nil, nil
 	return r
 }
 

@@ -35,7 +35,7 @@ func inWorld(t *testing.T, test func(world)) {
 		time.Sleep(time.Until(simulator.StartTime()))
 		account := simulator.New(simulator.Options{Elapsed: func() time.Duration { return time.Since(simulator.StartTime()) }})
 		provider := handler.New(eksclient.New(account.AWSConfig()), handler.Options{})
-		w := world{t, account, stack.New(account, provider, stack.Options{Sleep: time.Sleep}), newReader(account.AWSConfig(), "shop", "")}
+		w := world{t, account, stack.New(account, provider, stack.Options{Sleep: time.Sleep}), &reader{region: newRegion(account.AWSConfig(), ""), cluster: "shop"}}
 		require.Empty(t, w.stack.Deploy(t.Context(), stack.Trouble{}, shop("1.35", nil)).Reason)
 		require.NoError(t, account.PutAddon("shop", simulator.Addon{Name: "kube-proxy"}))
 		test(w)
@@ -68,7 +68,7 @@ func (w world) startUpgrade() (wait func()) {
 }
 
 func (w world) report() report {
-	observed, err := w.reader.read(w.Context(), withInventory)
+	observed, err := w.reader.read(w.Context(), everything)
 	require.NoError(w, err)
 	return newReport(observed, time.Now())
 }
