@@ -11,6 +11,7 @@ import (
 )
 
 // TestStatusScripts has a cluster "console" that the provider did not create, with nodes that are too old.
+// Its tags do not name its stack, "app", which is stuck.
 func TestStatusScripts(t *testing.T) {
 	account := simulator.New(simulator.Options{})
 	require.NoError(t, account.Seed(&eks.CreateClusterInput{
@@ -18,5 +19,9 @@ func TestStatusScripts(t *testing.T) {
 		ResourcesVpcConfig: &types.VpcConfigRequest{SubnetIds: []string{"subnet-0000000a", "subnet-0000000b"}},
 	}))
 	require.NoError(t, account.PutNodegroup("console", simulator.Nodegroup{Name: "ancient", Version: "1.31"}))
+	account.PutStack(simulator.Stack{
+		ID: account.NewStackID("app"), Status: "UPDATE_ROLLBACK_FAILED",
+		Resources: []simulator.StackResource{{LogicalID: "Cluster", Type: "Custom::AWSCDK-EKS-Cluster", PhysicalID: "console"}},
+	})
 	runScriptsIn(t, account, "testdata/status")
 }

@@ -62,7 +62,7 @@ var checks = []check{
 		name: insightsCheck,
 		refusesWhen: "An upgrade insight up to the target is `ERROR`. " +
 			"Across several versions, a `WARNING` about version skew or about a version beyond the next counts too.",
-		warnsWhen: "Any other insight up to the target is not passing. So does one about add-on compatibility, or that the deploy cures.",
+		warnsWhen: "Any other is not passing. One that the deploy cures, or about add-on compatibility, only ever warns.",
 		appliesTo: upgrade,
 		needs:     inventory.Insights,
 		run:       checkInsights,

@@ -148,6 +148,7 @@ func TestTheCommandNeedsNoEvents(t *testing.T) {
 	account, in := failedStack(t, "", ". UPDATE_ROLLBACK_FAILED", "")
 	account.Deny("DescribeStackEvents")
 	assert.Regexp(t, "(?s)note: .*DescribeStackEvents.*continue-update-rollback", reportOn(t, in, "shop").text())
+	assert.Contains(t, stackReport(t, in).Notes[0], "DescribeStackEvents")
 }
 
 func TestAStackGivesEachKindOfClusterAndItsFailureOnce(t *testing.T) {

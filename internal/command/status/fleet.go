@@ -24,11 +24,12 @@ type fleet struct {
 	Unreadable    []unreadable `json:"unreadable"`
 	// Failure is that of the stack that was asked for, which may have no cluster left.
 	Failure *failure `json:"failure,omitempty"`
+	Notes   []string `json:"notes,omitempty"`
 
 	mutex sync.Mutex
 }
 
-// unreadable is a cluster or, without a name, a whole Region or a stack's events.
+// unreadable is a cluster or, without a name, a whole Region.
 type unreadable struct {
 	Region string `json:"region"`
 	Name   string `json:"name,omitempty"`
@@ -76,8 +77,8 @@ func findInStack(ctx context.Context, r *region, nameOrID string) (*fleet, []*re
 		usesProvider = usesProvider || spec.IsOurs(cluster.Type)
 		readers = append(readers, &reader{region: r, cluster: cluster.physicalID, holder: cluster, mayBeGone: hasFailed(cluster.Status)})
 	}
-	if f.Failure, err = r.diagnose(ctx, stack, usesProvider); err != nil && len(clusters) == 0 { // Otherwise the clusters' notes say so.
-		f.addUnreadable(r.name, "", err)
+	if f.Failure, err = r.diagnose(ctx, stack, usesProvider); err != nil {
+		f.Notes = []string{"could not read why the stack failed: " + eksclient.Explain(err)}
 	}
 	if len(clusters) == 0 && f.Failure == nil {
 		return nil, nil, fmt.Errorf("stack %q is %s, and has no EKS cluster", nameOrID, stack.StackStatus)

@@ -65,6 +65,9 @@ func TestWhatCannotBeReadIsALineAndWhatHasGoneIsNot(t *testing.T) {
 		assert.Regexp(w, `^REGION +CLUSTER.*\nus-east-1 +shop .*\n✗ eu-west-1 could not be read: .*ListClusters.*\n✗ broken in us-east-1 could not be read: .*\n$`,
 			f.table([]string{"eu-west-1", "us-east-1"}))
 		assert.Equal(w, cli.Usage, statusOf(f.exit(nil)))
+
+		w.account.Deny("ListInsights")
+		assert.Regexp(w, `(?s)1\.36 unknown.*such as shop, could be read only in part`, w.fleet().table(nil))
 	})
 }
 

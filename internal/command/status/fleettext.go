@@ -25,6 +25,7 @@ func (f *fleet) reports() string {
 	}
 	p.unreadable(f.Unreadable)
 	var last page
+	last.notes(f.Notes)
 	if f.Failure != nil {
 		last.failure(f.Failure, time.Now())
 	}
@@ -44,6 +45,10 @@ func (f *fleet) table(regions []string) string {
 		p.line(color.Reset, "There is no EKS cluster in %s", strings.Join(regions, " or "))
 	}
 	p.unreadable(f.Unreadable)
+	isIncomplete := func(r report) bool { return len(r.Notes) > 0 || spec.OrZero(r.NextVersion).Readiness == unknown }
+	if i := slices.IndexFunc(f.Clusters, isIncomplete); i >= 0 {
+		p.notes([]string{"some clusters, such as " + f.Clusters[i].Name + ", could be read only in part; give one's name to see why"})
+	}
 	return p.String()
 }
 

@@ -45,6 +45,12 @@ func (p *page) heading(style color.Attribute, text string) {
 	p.paragraph(style, "", text)
 }
 
+func (p *page) notes(notes []string) {
+	for _, note := range notes {
+		p.heading(color.Faint, "note: "+note)
+	}
+}
+
 func (r report) text() string {
 	var p page
 	p.line(color.Bold, "Cluster %s is %s", r.Name, r.Status)
@@ -64,9 +70,7 @@ func (r report) text() string {
 	if r.NextVersion != nil {
 		p.nextVersion(r.NextVersion)
 	}
-	for _, note := range r.Notes {
-		p.heading(color.Faint, "note: "+note)
-	}
+	p.notes(r.Notes)
 	if len(r.BlocksDeletion) > 0 {
 		p.heading(color.FgRed, "The cluster cannot be deleted while it has "+strings.Join(r.BlocksDeletion, ", "))
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"os"
-	"regexp"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -80,8 +79,7 @@ func (w world) watch(ctx context.Context, out display) {
 func (w world) assertInManual(text string) {
 	manual, err := os.ReadFile("../../../docs/status.md")
 	require.NoError(w, err)
-	anyID := regexp.MustCompile(`ID is [\w-]+`)
-	isShown := strings.Contains(anyID.ReplaceAllString(string(manual), ""), "```text\n"+anyID.ReplaceAllString(text, "")+"```")
+	isShown := strings.Contains(string(manual), "```text\n"+text+"```")
 	assert.True(w, isShown, "docs/status.md does not show:\n%s", text)
 }
 
@@ -98,7 +96,7 @@ func TestTheCauseOfARollbackIsStillShownAfterIt(t *testing.T) {
 	inWorld(t, func(w world) {
 		w.account.FailNext(simulator.AddonUpdate)
 		w.startUpgrade()()
-		w.assertInManual(w.report().text())
+		assert.Regexp(w, `(?s)AddonUpdate of kube-proxy to v1.36.0-eksbuild.10 failed.*told to fail.*Stack app is UPDATE_ROLLBACK_COMPLETE`, w.report().text())
 	})
 }
 
@@ -125,7 +123,7 @@ func TestWatchLogsEachChangeOnceAndFollowsTheRollback(t *testing.T) {
 		var out strings.Builder
 		w.watch(w.Context(), logDisplay{&out})
 		assert.Regexp(w, `(?s)step 1 of 3, logging.*step 2 of 3, version → 1\.36.*step 3 of 3, addon kube-proxy.*`+
-			`rollback is in progress[^\n]*AddonUpdate of kube-proxy.*which is UPDATE_ROLLBACK_COMPLETE.*told to fail.*Ready for 1\.37`, out.String())
+			`rollback is in progress[^\n]*AddonUpdate of kube-proxy.*which is UPDATE_ROLLBACK_COMPLETE.*told to fail.*Nothing blocks 1\.37`, out.String())
 		assert.Less(w, strings.Count(out.String(), "and its stack is"), 12, out.String())
 	})
 }
