@@ -132,6 +132,8 @@ func (p *page) cause(lead string, event *resource, rootStack string, now time.Ti
 	}
 	p.paragraph(color.FgRed, "  ", "✗ "+lead+subject+" was "+event.Status+" ("+moment(event.Time, now)+")")
 	for line := range strings.Lines(event.Reason) {
-		p.paragraph(color.Reset, "      ", strings.TrimSpace(line))
+		if !strings.HasPrefix(line, "    at ") { // The CDK's framework adds its own stack trace.
+			p.paragraph(color.Reset, "      ", strings.TrimSpace(line))
+		}
 	}
 }

@@ -256,7 +256,8 @@ func TestDegradedChildrenAreShownWithTheirIssuesAtAnyVersion(t *testing.T) {
 		r := reportOn(t, newRegion(account.AWSConfig(), ""), name)
 		assert.Equal(t, want, r.NextVersion.Readiness)
 		assert.Regexp(t, `(?s)gpu.*AsgInstanceLaunchFailures\s+\(asg-1\).*coredns.*InsufficientNumberOfReplicas:\s+Unscheduled\\x1b`, r.text())
-		assert.Contains(t, r.NextVersion.brief(), ": node group gpu and 1 more")
+		assert.Contains(t, r.NextVersion.brief(), "; degraded: node group gpu and 1 more")
+		assert.Contains(t, r.text(), "The cluster is degraded")
 	}
 }
 
@@ -269,4 +270,18 @@ func TestEventsAndNamesCannotSteerTheTerminal(t *testing.T) {
 		Failure:    &failure{Stack: "app", Cause: cause, Command: escape},
 	}
 	assert.NotRegexp(t, "[\x1b\r\t]", f.reports()+f.table(nil))
+}
+
+func TestBothCausesAreShownWithoutAStackTrace(t *testing.T) {
+	cause := &resource{Stack: "app-Nested-X", LogicalID: "Nodes", Status: "UPDATE_FAILED", Reason: "No capacity", Time: ago(9), stackID: nestedID}
+	undo := &resource{Stack: "app", LogicalID: "Cluster", Status: "UPDATE_FAILED", Reason: "Denied\n\n    at invoke (framework.js:2:6)", Time: ago(1), stackID: appID}
+	var p page
+	p.failure(&failure{Stack: "app", StackStatus: "UPDATE_ROLLBACK_FAILED", Cause: cause, RollbackCause: undo}, now)
+	assert.Equal(t, `
+Stack app is UPDATE_ROLLBACK_FAILED
+  ✗ Nodes in nested stack app-Nested-X was UPDATE_FAILED (9m0s ago)
+      No capacity
+  ✗ In the rollback, Cluster was UPDATE_FAILED (1m0s ago)
+      Denied
+`, p.String())
 }

@@ -103,12 +103,20 @@ func (n *nextVersion) brief() string {
 	if n == nil {
 		return ""
 	}
-	text := n.Version + " " + strings.ReplaceAll(string(n.Readiness), "-", " ")
-	switch reasons := slices.Concat(n.Findings.Where(preflight.Finding.Refuses), n.Findings.Where(isDegraded)); {
-	case len(reasons) > 1:
-		return fmt.Sprintf("%s: %s %s and %d more", text, reasons[0].Kind, reasons[0].Subject, len(reasons)-1)
-	case len(reasons) == 1:
-		return fmt.Sprintf("%s: %s %s", text, reasons[0].Kind, reasons[0].Subject)
+	text := n.Version + " " + cmp.Or(map[readiness]string{notOffered: "not offered", degraded: "not blocked"}[n.Readiness], string(n.Readiness))
+	if blocking := n.Findings.Where(preflight.Finding.Refuses); n.Readiness == blocked {
+		text += " by " + firstOf(blocking)
 	}
-	return text
+	return text + prefixed("; degraded: ", firstOf(n.Findings.Where(isDegraded)))
+}
+
+// firstOf names what the first finding is about, and counts the others.
+func firstOf(findings preflight.Findings) string {
+	switch len(findings) {
+	case 0:
+		return ""
+	case 1:
+		return findings[0].Kind + " " + findings[0].Subject
+	}
+	return fmt.Sprintf("%s and %d more", firstOf(findings[:1]), len(findings)-1)
 }

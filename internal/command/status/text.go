@@ -228,18 +228,21 @@ func (p *page) errors(u update) {
 }
 
 func (p *page) nextVersion(next *nextVersion) {
+	style, heading := color.FgGreen, "Ready for "+next.Version
 	switch next.Readiness {
-	case ready:
-		p.heading(color.FgGreen, "Ready for "+next.Version)
 	case degraded:
-		p.heading(color.FgYellow, "Nothing blocks "+next.Version+", but the cluster is degraded")
+		style, heading = color.FgYellow, "Nothing blocks "+next.Version
 	case blocked:
-		p.heading(color.FgRed, "Not ready for "+next.Version)
+		style, heading = color.FgRed, "Not ready for "+next.Version
 	case notOffered:
-		p.heading(color.Reset, "EKS does not offer "+next.Version+" yet")
+		style, heading = color.Reset, "EKS does not offer "+next.Version+" yet"
 	case unknown:
-		p.heading(color.FgYellow, "Not every check for "+next.Version+" could be made")
+		style, heading = color.FgYellow, "Not every check for "+next.Version+" could be made"
 	}
+	if slices.ContainsFunc(next.Findings, isDegraded) {
+		heading += ". The cluster is degraded"
+	}
+	p.heading(style, heading)
 	for _, line := range next.Findings.Where(preflight.Finding.Refuses).Lines() {
 		p.paragraph(color.FgRed, "  ", "✗ "+line)
 	}
