@@ -8,7 +8,7 @@ OLDEST_MODULES := oldest/node_modules/.package-lock.json
 # A copy of the package here finds the lowest CDK release of the peer range. jsii builds
 # that copy, so that the bindings name no type which an app's release might lack.
 ON_OLDEST := oldest/package
-NODE_TEST := node --test --test-reporter spec
+NODE_TEST := JSII_DEPRECATED=fail node --test --test-reporter spec
 
 .PHONY: lint test pack bindings build contents
 
@@ -21,7 +21,7 @@ test: bindings
 	$(MAKE) -C .. bin/ekscfn
 	$(NODE_TEST) 'build/test/*.test.js'
 	cp -R build/test $(ON_OLDEST)/build
-	$(NODE_TEST) $(foreach name,cluster network swap,$(ON_OLDEST)/build/test/$(name).test.js)
+	$(NODE_TEST) $(foreach name,cluster network nodegroups stacks swap,$(ON_OLDEST)/build/test/$(name).test.js)
 
 # npm makes `contents` first, so that a plain `npm pack` cannot leave the binaries out.
 pack:

@@ -18,7 +18,7 @@ export interface VersionChanges {
    */
   readonly allowDowngrade?: boolean;
   /**
-   * The checks before an upgrade, or single insights, to waive, by name.
+   * The checks, such as `nodes` or `key`, or single insights, to waive, by name.
    * @default - every check is made
    */
   readonly skipChecks?: string[];
@@ -59,6 +59,11 @@ export interface ResourceOptions {
    * @default "Delete"
    */
   readonly deletionPolicy?: "Delete" | "Orphan";
+  /**
+   * The present owner, as `STACK/LogicalId`, from which the cluster may be adopted.
+   * @default - a cluster that another resource owns is not adopted
+   */
+  readonly takeOverFrom?: string;
 }
 
 /** Returns the resource's properties for the options that are given. It never states a default. */
@@ -78,6 +83,7 @@ export function resourceProperties(options: ResourceOptions): Record<string, unk
       }),
     ManagementPolicies: options.managementPolicies,
     DeletionPolicy: options.deletionPolicy,
+    TakeOverFrom: options.takeOverFrom,
   });
 }
 

@@ -1,11 +1,12 @@
 // Turns the table of IAM actions, which template.yaml follows too, into policies.
 
-import { Annotations, Aws, type CfnResource, Fn, Resource, ScopedAws, Stack } from "aws-cdk-lib";
+import { Annotations, Aws, type CfnResource, Fn, Resource, Stack } from "aws-cdk-lib";
 import * as iam from "aws-cdk-lib/aws-iam";
 import type { Construct } from "constructs";
 import { type Grant, GRANTS } from "./actions.generated";
 import { acknowledgeWildcard } from "./nag";
 import type { ClusterRequest } from "./request.generated";
+import { relatedStackArns, rootOf } from "./stacks";
 
 /** What the table's placeholders stand for. A grant is left out if none of its resources remain. */
 interface Targets {
@@ -17,9 +18,11 @@ interface Targets {
 const ANY_CLUSTER_REASON =
   "The role has to reach a cluster whose name is generated, and the old cluster after a rename.";
 
+const RELATED_STACKS_REASON = "CloudFormation generates each stack's ID and each nested stack's name.";
+
 /**
- * Lets the functions' roles read the status of a stack, which tells a rollback from a
- * deploy, and assume the roles that call EKS.
+ * Lets the functions' roles read a stack and the others of its root stack, where a cluster
+ * may have had another logical ID, and assume the roles that call EKS.
  *
  * The policy is a separate resource, because the roles may be in a stack that this one depends on.
  */
@@ -30,23 +33,29 @@ export function grantFunctions(
   roles: (iam.IRole | undefined)[],
   assumedRoles: string[] = [],
 ): iam.Policy {
-  // stack.stackId of a nested stack is a reference from its parent, which would make a cycle.
-  const lists = { "{stacks}": [new ScopedAws(stack).stackId], "{assumedRoles}": assumedRoles };
+  const stackArns = relatedStackArns(stack);
+  const lists = { "{stacks}": stackArns, "{assumedRoles}": assumedRoles };
   const stackUuid = Fn.select(2, Fn.split("/", Aws.STACK_ID));
   const policy = new iam.Policy(scope, id, {
     // One role may serve many stacks, and policies of one name would overwrite each other.
     policyName: `ekscfn-${stackUuid}-${scope.node.addr}`,
+    // All the inline policies of a role share one limit of size.
+    document: new iam.PolicyDocument({ minimize: true }),
     statements: GRANTS.filter(({ feature }) => feature === "functions").flatMap((grant) =>
       statements(grant, stack, { lists }),
     ),
   });
+  for (const arn of stackArns) {
+    acknowledgeWildcard(policy.node.defaultChild as CfnResource, arn, RELATED_STACKS_REASON);
+  }
   for (const role of new Set(roles.filter((role) => role !== undefined))) {
     role.attachInlinePolicy(policy);
     if (!Resource.isOwnedResource(role)) {
       Annotations.of(policy).addWarningV2(
         "ekscfn:importedRole",
-        `${role.node.path} is imported. If it is immutable, grant it cloudformation:DescribeStacks on ` +
-          `${stack.node.path} yourself, or the provider cannot tell a rollback from a deploy.`,
+        `${role.node.path} is imported. If it is immutable, grant it cloudformation:DescribeStacks, ` +
+          `GetTemplate and ListStackResources on ${rootOf(stack).node.path} and its nested stacks yourself. ` +
+          "Otherwise the provider cannot tell a rollback from a deploy, or see that a cluster was renamed.",
       );
     }
   }
@@ -82,7 +91,7 @@ function grantRole(role: iam.Role, grants: Grant[], targets: Targets) {
   const reasons = new Map<string, string>();
   for (const grant of grants) {
     for (const statement of statements(grant, Stack.of(role), targets)) {
-      role.addToPolicy(statement);
+      role.addToPrincipalPolicy(statement);
       for (const arn of statement.resources) reasons.set(arn, grant.wildcardReason ?? ANY_CLUSTER_REASON);
     }
   }

@@ -7,6 +7,7 @@ import type { IConstruct } from "constructs";
 import { POLL_INTERVAL, type Program, RUNTIME, programProps } from "./functions";
 import { addInjector } from "./injectors";
 import { checkRouteToCloudFormation } from "./network";
+import { followVersion } from "./nodegroups";
 import { type ResourceOptions, resourceProperties, withoutUndefined } from "./options";
 import { extendCdkCreationRole, grantFunctions } from "./permissions";
 
@@ -24,7 +25,7 @@ const POLICY_ID = "EkscfnPolicy";
 const CDK_RESOURCE_TYPE = "Custom::AWSCDK-EKS-Cluster";
 
 /** The options that useEkscfn was given for each scope. */
-const optionsByScope = new WeakMap<IConstruct, ResourceOptions>();
+const optionsByScope = new WeakMap<IConstruct, UseEkscfnOptions>();
 
 export interface UseEkscfnOptions extends ResourceOptions {
   /**
@@ -32,6 +33,13 @@ export interface UseEkscfnOptions extends ResourceOptions {
    * @default - ARM_64, unless the app's own property injector chooses
    */
   readonly architecture?: lambda.Architecture;
+  /**
+   * Whether each cluster's managed node groups are upgraded after it, in the same deploy.
+   *
+   * Turning this on may replace the nodes of deployed node groups, so deploy it by itself.
+   * @default false - a node group stays at the version with which it was created
+   */
+  readonly nodegroupsFollowVersion?: boolean;
 }
 
 /**
@@ -40,7 +48,7 @@ export interface UseEkscfnOptions extends ResourceOptions {
  * injectors to the same scope.
  *
  * The service token and all logical IDs stay as they are, so neither adding nor
- * removing this call sends a cluster an event, unless it sets ekscfn's properties.
+ * removing this call sends a cluster an event, unless it is given options.
  * Those apply to every cluster in the scope. To set them for one cluster, call this
  * again with that cluster as the scope.
  */
@@ -108,13 +116,16 @@ function extendProvider(provider: CdkProvider, props: cr.ProviderProps) {
     if (!(cluster instanceof eks.Cluster) || Stack.of(cluster) !== stack) return;
     const options = optionsFor(cluster);
     extendCdkCreationRole(cluster.adminRole, nameOrAny(cluster), options.versionChanges?.addons);
-    setProperties(cluster, options);
+    const resource = resourceOf(cluster);
+    for (const [name, value] of Object.entries(resourceProperties(options)))
+      resource.addPropertyOverride(name, value);
+    if (options.nodegroupsFollowVersion) followVersion(cluster, resource, options.managementPolicies);
   };
   Aspects.of(stack).add({ visit }, { priority: AspectPriority.MUTATING });
 }
 
 /** Takes each option from the call of useEkscfn that is nearest to the cluster. */
-function optionsFor(cluster: eks.Cluster): ResourceOptions {
+function optionsFor(cluster: eks.Cluster): UseEkscfnOptions {
   return cluster.node.scopes.reduce((outer, scope) => ({ ...outer, ...optionsByScope.get(scope) }), {});
 }
 
@@ -125,14 +136,13 @@ function nameOrAny(cluster: eks.Cluster): string {
   return Lazy.string({ produce: () => (Stack.of(cluster).resolve(name) ? name : "*") });
 }
 
-function setProperties(cluster: eks.Cluster, options: ResourceOptions) {
+function resourceOf(cluster: eks.Cluster): CfnResource {
   const resource = cluster.node
     .findAll()
     .filter((child) => CfnResource.isCfnResource(child))
     .find(({ cfnResourceType }) => cfnResourceType === CDK_RESOURCE_TYPE);
   assert(resource, `${cluster.node.path} has no ${CDK_RESOURCE_TYPE}`);
-  for (const [name, value] of Object.entries(resourceProperties(options)))
-    resource.addPropertyOverride(name, value);
+  return resource;
 }
 
 /** Returns an error for handlers that were not swapped. The CDK itself says nothing if an injector never matches. */

@@ -26,17 +26,24 @@ export async function startSimulator(t: TestContext): Promise<string> {
   return `http://${address}`;
 }
 
+/** Returns the variables that send a program's AWS calls to a simulator. */
+export function awsEnvironment(simulator: string) {
+  return {
+    AWS_ACCESS_KEY_ID: CREDENTIALS.accessKeyId,
+    AWS_SECRET_ACCESS_KEY: CREDENTIALS.secretAccessKey,
+    AWS_EC2_METADATA_DISABLED: "true",
+    AWS_ENDPOINT_URL: simulator,
+    AWS_REGION: REGION,
+  };
+}
+
 /** Starts a function of a synthesized template under AWS's runtime interface emulator. */
 export async function startFunction(t: TestContext, fn: Resource, simulator: string): Promise<Invoke> {
   const [address, runtimeApi] = await Promise.all([freeAddress(), freeAddress()]);
   const flags = ["--runtime-interface-emulator-address", address, "--runtime-api-address", runtimeApi];
   await serve(t, address, "aws-lambda-rie", [...flags, ...commandOf(t, fn)], {
     ...(fn.Properties.Environment as { Variables: object } | undefined)?.Variables,
-    AWS_ACCESS_KEY_ID: CREDENTIALS.accessKeyId,
-    AWS_SECRET_ACCESS_KEY: CREDENTIALS.secretAccessKey,
-    AWS_EC2_METADATA_DISABLED: "true",
-    AWS_ENDPOINT_URL: simulator,
-    AWS_REGION: REGION,
+    ...awsEnvironment(simulator),
   });
   return async (body) => {
     const response = await fetch(`http://${address}/2015-03-31/functions/function/invocations`, {

@@ -154,7 +154,7 @@ describe("synthesis before and after the swap", () => {
         ...perProvider,
         creationRole("Outer"),
         creationRole("Inner"),
-        "NestedNestedStackNestedNestedStackResource: TemplateURL",
+        "NestedNestedStackNestedNestedStackResource: Parameters TemplateURL",
       ],
     },
     {
@@ -264,30 +264,13 @@ describe("permissions", () => {
     });
   }
 
-  for (const [kind, newStack] of [
-    ["stack", (app: cdk.App) => new cdk.Stack(app, "Stack")],
-    ["nested stack", (app: cdk.App) => new cdk.NestedStack(new cdk.Stack(app, "Stack"), "Nested")],
-  ] as const) {
-    it(`both functions may describe the cluster's ${kind}, and no other`, () => {
-      const app = newApp();
-      useEkscfn(app);
-      const stack = newStack(app);
-      addCluster(stack);
-
-      const policy = resource(providerOf(stack), "EkscfnPolicy");
-      assert.match(
-        JSON.stringify(policy.Properties.Roles),
-        /OnEventHandlerServiceRole.*IsCompleteHandlerServiceRole/,
-      );
-      const [, parameter = ""] =
-        /^cloudformation:DescribeStacks \$\{(\w+)\}$/.exec(only(grants(policy))) ?? [];
-      const { Parameters } = resource(
-        templateOf(stack),
-        "awscdkawseksClusterResourceProvider\\w+",
-      ).Properties;
-      assert.deepEqual((Parameters as Properties)[parameter], { Ref: "AWS::StackId" });
-    });
-  }
+  it("both functions get the policy for reading stacks", () => {
+    const policy = resource(providerOf(oneCluster((app) => useEkscfn(app))), "EkscfnPolicy");
+    assert.match(
+      JSON.stringify(policy.Properties.Roles),
+      /OnEventHandlerServiceRole.*IsCompleteHandlerServiceRole/,
+    );
+  });
 
   it("attaches to a role from another stack without making a cycle", () => {
     const stack = oneCluster((app, stack) => {
@@ -344,6 +327,7 @@ describe("ekscfn's own properties", () => {
       sequenceUpdates: undefined,
       managementPolicies: ["Observe"],
       deletionPolicy: "Orphan",
+      takeOverFrom: "Old/Cluster",
     });
 
     assert.deepEqual(ownProperties(prod, "Cluster"), {
@@ -357,6 +341,7 @@ describe("ekscfn's own properties", () => {
       VersionChanges: { SkipChecks: ["nodes"] },
       ManagementPolicies: ["Observe"],
       DeletionPolicy: "Orphan",
+      TakeOverFrom: "Old/Cluster",
     });
     const passesAnyRole = (stack: cdk.Stack) =>
       grants(resource(templateOf(stack), "ClusterCreationRoleDefaultPolicy")).some((line) =>

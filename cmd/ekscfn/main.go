@@ -10,7 +10,7 @@ import (
 
 // version is in the source, so that it is right however the command is built.
 // The Makefile reads it, and a test compares it with the CDK package's.
-const version = "0.2.0"
+const version = "0.3.0"
 
 func main() {
 	// A large template then takes less memory, for a few percent more time.
