@@ -1,7 +1,7 @@
 # `make` lists the targets. build, test, demo and soak need only Go; the others
 # install their tools into $(TOOLS), which takes micromamba.
 
-# Outside the checkout, because `sam build` copies all of that for each function.
+# Outside the checkout, so that clones share it.
 TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/ekscfn
 export PATH := $(TOOLS)/bin:$(TOOLS)/conda/bin:$(PATH)
 # With its default shell, an older make runs simple commands itself and ignores that PATH.

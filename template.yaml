@@ -7,8 +7,11 @@ Description: ekscfn, the provider of Custom::EKSCluster and Custom::EKSFargatePr
 #                          OnEventFunction, IsCompleteFunction -> EKS
 #
 # There is no Globals section, which would reach the other functions of a template
-# that this one is merged into. An empty variable counts as unset. It is declared
-# because `sam local invoke` can override only the variables that a template declares.
+# that this one is merged into.
+#
+# `sam local invoke` can set only the variables that a template names. Those that are
+# AWS::NoValue are there for it, and a deployed function does not have them. An empty
+# AWS_ENDPOINT_URL would erase the one that an emulator of AWS gives its functions.
 
 Parameters:
   Architecture:
@@ -78,12 +81,19 @@ Parameters:
     Type: Number
     Default: 90
     AllowedValues: [0, 1, 3, 5, 7, 14, 30, 60, 90, 120, 150, 180, 365, 400, 545, 731, 1096, 1827, 2192, 2557, 2922, 3288, 3653]
+  ExportPrefix:
+    Description: What the names of the exports start with. The stack's name by default, which a stack set makes up.
+    Type: String
+    Default: ""
+    AllowedPattern: ^[A-Za-z0-9:-]*$
+    ConstraintDescription: must have only letters, digits, colons and hyphens
 
 Conditions:
   HasAssumableRoles: !Not [!Equals [!Join ["", !Ref AssumableRoleArns], ""]]
   HasPassableRoles: !Not [!Equals [!Join ["", !Ref PassableRoleArns], ""]]
   HasEncryptionKeys: !Not [!Equals [!Join ["", !Ref EncryptionKeyArns], ""]]
   HasPermissionsBoundary: !Not [!Equals [!Ref PermissionsBoundaryArn, ""]]
+  HasExportPrefix: !Not [!Equals [!Ref ExportPrefix, ""]]
   ProviderInVpc: !Not [!Equals [!Join ["", !Ref ProviderSubnetIds], ""]]
   KeepsLogsForEver: !Equals [!Ref LogRetentionDays, "0"]
 
@@ -118,7 +128,7 @@ Resources:
           EKSCFN_TIMEOUT_SECONDS: !Ref TimeoutSeconds
           https_proxy: !Ref ProxyUrl
           no_proxy: !Ref NoProxy
-          AWS_ENDPOINT_URL: ""
+          AWS_ENDPOINT_URL: !Ref AWS::NoValue
 
   Waiter:
     Type: AWS::Serverless::StateMachine
@@ -156,8 +166,8 @@ Resources:
           EKSCFN_MANAGEMENT_POLICIES: !Ref ManagementPolicies
           https_proxy: !Ref ProxyUrl
           no_proxy: !Ref NoProxy
-          AWS_ENDPOINT_URL: ""
-          EKSCFN_ALLOW_REAL_AWS: ""
+          AWS_ENDPOINT_URL: !Ref AWS::NoValue
+          EKSCFN_ALLOW_REAL_AWS: !Ref AWS::NoValue
 
   IsCompleteFunction:
     Type: AWS::Serverless::Function
@@ -183,8 +193,8 @@ Resources:
           EKSCFN_MANAGEMENT_POLICIES: !Ref ManagementPolicies
           https_proxy: !Ref ProxyUrl
           no_proxy: !Ref NoProxy
-          AWS_ENDPOINT_URL: ""
-          EKSCFN_ALLOW_REAL_AWS: ""
+          AWS_ENDPOINT_URL: !Ref AWS::NoValue
+          EKSCFN_ALLOW_REAL_AWS: !Ref AWS::NoValue
 
   # This runs the gateway's binary too. A single function for both jobs would make a
   # circular dependency, because the gateway names the waiter and the waiter names this function.
@@ -211,7 +221,7 @@ Resources:
         Variables:
           https_proxy: !Ref ProxyUrl
           no_proxy: !Ref NoProxy
-          AWS_ENDPOINT_URL: ""
+          AWS_ENDPOINT_URL: !Ref AWS::NoValue
       Events:
         Interrupted:
           Type: EventBridgeRule
@@ -503,12 +513,12 @@ Outputs:
     Description: The ServiceToken of each Custom::EKSCluster and Custom::EKSFargateProfile
     Value: !GetAtt GatewayFunction.Arn
     Export:
-      Name: !Sub ${AWS::StackName}-ServiceToken
+      Name: !If [HasExportPrefix, !Sub "${ExportPrefix}-ServiceToken", !Sub "${AWS::StackName}-ServiceToken"]
   ProviderRoleArn:
     Description: The role that calls EKS, for trust policies and key policies
     Value: !GetAtt HandlerRole.Arn
     Export:
-      Name: !Sub ${AWS::StackName}-RoleArn
+      Name: !If [HasExportPrefix, !Sub "${ExportPrefix}-RoleArn", !Sub "${AWS::StackName}-RoleArn"]
   ProviderLogGroupName:
     Description: Where all the functions log
     Value: !Ref ProviderLogGroup

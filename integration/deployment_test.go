@@ -100,6 +100,18 @@ func (d deployment) environment(function string) map[string]string {
 	return variables
 }
 
+// namedVariables returns the variables that `sam local invoke` can set. It keeps those that are AWS::NoValue.
+func (d deployment) namedVariables(function string) (names []string) {
+	node := d.Declaration(function).Node
+	for _, key := range []string{"Properties", "Environment", "Variables"} {
+		node = template.Lookup(node, key)
+	}
+	for _, entry := range template.Entries(node) {
+		names = append(names, entry.Name)
+	}
+	return names
+}
+
 // texts reads what IAM lets be one string or a list of them.
 func texts(value *template.Value) []string {
 	var all []string

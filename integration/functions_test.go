@@ -24,7 +24,6 @@ func TestTheShippedEventsUnderTheEmulator(t *testing.T) {
 	var file struct{ Parameters map[string]string }
 	require.NoError(t, json.Unmarshal([]byte(read(t, "testdata/sam-env.json")), &file))
 	require.Equal(t, map[string]string{"AWS_ENDPOINT_URL": "http://host.docker.internal:4566"}, file.Parameters)
-	require.Contains(t, deploy(t, nil).environment(provider.OnEvent), "AWS_ENDPOINT_URL", "SAM overrides only what is declared")
 	h := startHandlers(t, map[string]string{"AWS_ENDPOINT_URL": server.URL})
 
 	_, err := h.start(shippedEvent(t, "invalid"))

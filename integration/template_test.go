@@ -109,6 +109,25 @@ func TestOptionsReachEveryRoleAndFunction(t *testing.T) {
 	}
 }
 
+// An empty endpoint would erase the one that LocalStack gives a function, which would then call real AWS.
+func TestOnlySAMLocalCanSetTheEndpoint(t *testing.T) {
+	d := deployWithEverything(t)
+	for _, variable := range []string{"AWS_ENDPOINT_URL", "EKSCFN_ALLOW_REAL_AWS"} {
+		for function := range d.all("AWS::Serverless::Function") {
+			assert.NotContains(t, d.environment(function), variable, function)
+		}
+		assert.Contains(t, d.namedVariables(provider.OnEvent), variable)
+		assert.Contains(t, d.namedVariables(provider.IsComplete), variable)
+	}
+}
+
+func TestExportsAreNamedAfterTheStackUnlessAPrefixIsGiven(t *testing.T) {
+	for output, suffix := range map[string]string{"ServiceToken": "-ServiceToken", "ProviderRoleArn": "-RoleArn"} {
+		assert.Equal(t, "${AWS::StackName}"+suffix, deploy(t, nil).Output(output).ExportName.Text)
+		assert.Equal(t, "ekscfn"+suffix, deploy(t, map[string]string{"ExportPrefix": "ekscfn"}).Output(output).ExportName.Text)
+	}
+}
+
 func TestTheCodeReadsAndAcceptsTheTemplatesVariables(t *testing.T) {
 	for _, parameters := range []map[string]string{
 		nil,
