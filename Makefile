@@ -22,7 +22,7 @@ include tools.mk
 
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
-.PHONY: help build test demo soak mutation conformance race lint integration bench bench-wait dist reproducible release tools clean provider-archives FORCE
+.PHONY: help build test demo soak mutation conformance race lint integration bench dist reproducible release tools clean provider-archives FORCE
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-13s %s\n", $$1, $$2 }' Makefile
@@ -67,11 +67,9 @@ integration: build provider-archives $(EMULATOR) $(CONDA) $(AWS_CLI) $(NODE_MODU
 	go test -tags=integration -count=1 ./integration
 	$(MAKE) -C cdk test
 
-bench: $(EMULATOR) $(CONDA) $(NODE_MODULES) ## Reproduce the figures in docs/performance.md
-	go run ./tools/bench $(ARGS)
-
-bench-wait: build $(EMULATOR) $(NODE_MODULES) ## Measure only how long a deploy waits for the provider
-	@go run ./tools/waittime
+bench: build $(EMULATOR) $(CONDA) $(NODE_MODULES) ## Reproduce the figures in docs/performance.md
+	@$(MAKE) -C cdk build/test/node-runtime.js >&2
+	@go run ./tools/bench $(ARGS)
 
 tools: $(LINTER) $(EMULATOR) $(GREMLINS) $(CONDA) $(ACTIONLINT) $(AWS_CLI) $(NODE_MODULES) ## Install every tool that the other targets use
 

@@ -1,5 +1,5 @@
 # These need Go, Node 22 or later, and for `test` unzip and aws-lambda-rie.
-# The Makefile one level up installs the tools and calls the first four.
+# The Makefile one level up installs the tools and calls these.
 
 DEST ?= .
 ZIPS := $(foreach program,onevent iscomplete,$(program)-arm64.zip $(program)-x86_64.zip)
@@ -41,6 +41,10 @@ build: $(MODULES) $(OLDEST_MODULES)
 	cd $(ON_OLDEST) && npm pkg set --json devDependencies="$$(npm --prefix .. pkg get dependencies)"
 	npx jsii --fail-on-warnings $(ON_OLDEST)
 	cp -R $(ON_OLDEST)/build $(ON_OLDEST)/.jsii .
+
+# The benchmark runs the CDK's own handlers with this, and needs nothing else of the build.
+build/test/node-runtime.js: test/node-runtime.ts $(MODULES)
+	npx tsc
 
 contents: build
 	$(MAKE) -C .. $(ZIPS:%=dist/%)

@@ -17,10 +17,10 @@ const (
 	roleARN = "arn:aws:iam::123456789012:role/deployer"
 )
 
-func read(t *testing.T, path string) string {
-	t.Helper()
+func read(tb testing.TB, path string) string {
+	tb.Helper()
 	text, err := os.ReadFile(filepath.Join(root, path))
-	require.NoError(t, err)
+	require.NoError(tb, err)
 	return string(text)
 }
 

@@ -19,10 +19,10 @@ import (
 	"github.com/ekscfn/ekscfn/pkg/cfn"
 )
 
-func shippedEvent(t *testing.T, name string) cfn.Event {
-	t.Helper()
+func shippedEvent(tb testing.TB, name string) cfn.Event {
+	tb.Helper()
 	var event cfn.Event
-	require.NoError(t, json.Unmarshal([]byte(read(t, "testdata/events/"+name+".json")), &event))
+	require.NoError(tb, json.Unmarshal([]byte(read(tb, "testdata/events/"+name+".json")), &event))
 	return event
 }
 

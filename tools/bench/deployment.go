@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/ekscfn/ekscfn/internal/simulator"
 	"github.com/ekscfn/ekscfn/pkg/cfn"
@@ -14,6 +13,7 @@ const (
 	pollsPerCreate = 60
 	updates        = 6
 	pollsPerUpdate = 4
+	rolePrefix     = "arn:aws:iam::" + simulator.Account + ":role/"
 )
 
 // A deployment plays CloudFormation to one provider, and records what it costs.
@@ -26,8 +26,7 @@ type deployment struct {
 type object = map[string]any
 
 type invocation struct {
-	milliseconds float64
-	calls        []simulator.Call
+	milliseconds, calls float64
 }
 
 // run creates a cluster, then turns its audit log on and off.
@@ -72,7 +71,7 @@ func (d deployment) create(event cfn.Event) (cfn.Event, error) {
 	d.record(coldPoll, polls[0].milliseconds)
 	for _, poll := range polls[1:] {
 		d.record(warmPoll, poll.milliseconds)
-		d.recordCalls(callsCreating, poll)
+		d.record(pollCalls, poll.calls)
 	}
 	return event, nil
 }
@@ -83,17 +82,10 @@ func (d deployment) update(event cfn.Event) error {
 		return err
 	}
 	d.record(warmOnEvent, warm.milliseconds)
-	d.record(callsStarting, float64(len(warm.calls)))
+	d.record(onEventCalls, warm.calls)
 
-	polls, err := d.await(event, pollsPerUpdate)
-	if err != nil {
-		return err
-	}
-	// A request's first poll is left out, because it alone assumes the role.
-	for _, poll := range polls[1:] {
-		d.recordCalls(callsUpdating, poll)
-	}
-	return nil
+	_, err = d.await(event, pollsPerUpdate)
+	return err
 }
 
 // start calls onEvent, and returns the event for isComplete.
@@ -125,14 +117,8 @@ func (d deployment) await(event cfn.Event, count int) ([]invocation, error) {
 }
 
 func (d deployment) invoke(f *function, event cfn.Event, result any) (invocation, error) {
-	milliseconds, err := f.invoke(event, result)
-	return invocation{milliseconds, d.aws.TakeCalls()}, err
-}
-
-func (d deployment) recordCalls(m metric, poll invocation) {
-	d.record(m, float64(len(poll.calls)))
-	toSTS := slices.DeleteFunc(poll.calls, func(call simulator.Call) bool { return call.Service != "sts" })
-	d.record(callsToSTS, float64(len(toSTS)))
+	took, err := f.invoke(event, result)
+	return invocation{milliseconds(took), float64(len(d.aws.TakeCalls()))}, err
 }
 
 func (d deployment) recordMemory(m metric, f *function) error {
@@ -157,7 +143,7 @@ func properties(logTypes ...string) map[string]any {
 			"kubernetesNetworkConfig": object{"ipFamily": "ipv4"},
 			"logging":                 object{"clusterLogging": []object{{"enabled": "true", "types": logTypes}}},
 			"resourcesVpcConfig": object{
-				"subnetIds":             subnets,
+				"subnetIds":             []string{"subnet-0a1b2c3d", "subnet-4e5f6a7b"},
 				"securityGroupIds":      []string{"sg-0a1b2c3d"},
 				"endpointPublicAccess":  "true",
 				"endpointPrivateAccess": "true",

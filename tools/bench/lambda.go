@@ -10,6 +10,7 @@ import (
 	"net/http/httptest"
 	"os/exec"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -46,7 +47,7 @@ func newFunction(ctx context.Context, command, env []string) *function {
 }
 
 // invoke decodes the function's answer into result, and returns how long it took to come.
-func (f *function) invoke(event, result any) (milliseconds float64, err error) {
+func (f *function) invoke(event, result any) (time.Duration, error) {
 	payload, err := json.Marshal(event)
 	if err != nil {
 		return 0, err
@@ -61,8 +62,7 @@ func (f *function) invoke(event, result any) (milliseconds float64, err error) {
 	}
 	select {
 	case o := <-f.outcomes:
-		milliseconds = millisecondsSince(start)
-		return milliseconds, cmp.Or(o.err, json.Unmarshal(o.body, result))
+		return time.Since(start), cmp.Or(o.err, json.Unmarshal(o.body, result))
 	case <-time.After(functionTimeout):
 		return 0, fmt.Errorf("%s gave no answer in %v", f.process, functionTimeout)
 	}
@@ -89,7 +89,11 @@ func (f *function) takeOutcome(w http.ResponseWriter, r *http.Request) {
 }
 
 func (f *function) peakMegabytes() (float64, error) {
-	return procMegabytes(fmt.Sprintf("/proc/%d/status", f.process.Process.Pid), "VmHWM")
+	peak, err := procField(fmt.Sprintf("/proc/%d/status", f.process.Process.Pid), "VmHWM")
+	if err != nil {
+		return 0, err
+	}
+	return megabytes(strings.TrimSuffix(peak, "kB"))
 }
 
 func (f *function) stop() {

@@ -1,47 +1,35 @@
 // Command bench measures the figures in docs/performance.md and prints them as
 // that page's last section. It runs on Linux, from the repository's root, with
-// the tools that `make bench` puts on the PATH.
-//
-// Usage:
-//
-//	go run ./tools/bench [-rounds N] [functions] [checks] [wait] [cli] [assembly] [many]
+// the programs that `make bench` builds and installs.
 package main
 
 import (
 	"context"
 	"flag"
 	"fmt"
-	"os"
-	"slices"
+	"log"
+	"regexp"
 )
+
+func main() {
+	log.SetFlags(0)
+	rounds := flag.Uint("rounds", 11, "how many times to start each function")
+	iterations := flag.Uint("iterations", 5, "how many times to run each Go benchmark")
+	only := flag.String("only", "", "measure only the parts whose heading matches this regular expression")
+	flag.Parse()
+	if err := run(context.Background(), max(*rounds, 1), max(*iterations, 1), *only); err != nil {
+		log.Fatal(err)
+	}
+}
 
 // A part is one heading of the results.
 type part struct {
-	name, title string
-	measure     func(bench, context.Context) (markdown string, err error)
+	heading string
+	measure func() (table, error)
 }
 
-// bench holds what the parts share.
-type bench struct {
-	rounds int
-	// scratch is a directory that is removed at the end.
-	scratch string
-}
-
-func main() {
-	rounds := flag.Int("rounds", 11, "how many times to take each timing")
-	flag.Parse()
-	if err := run(context.Background(), *rounds, flag.Args()); err != nil {
-		fmt.Fprintln(os.Stderr, "bench:", err)
-		os.Exit(1)
-	}
-}
-
-func run(ctx context.Context, rounds int, names []string) error {
-	if rounds < 1 {
-		return fmt.Errorf("-rounds is %d, but must be at least 1", rounds)
-	}
-	parts, err := choose(names)
+func run(ctx context.Context, rounds, iterations uint, only string) error {
+	chosen, err := regexp.Compile(only)
 	if err != nil {
 		return err
 	}
@@ -49,43 +37,21 @@ func run(ctx context.Context, rounds int, names []string) error {
 	if err != nil {
 		return err
 	}
-	scratch, err := os.MkdirTemp("", "ekscfn-bench")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(scratch)
+	fmt.Printf("## Results\n\n%s The functions ran %d times, and each Go benchmark %d times.\n", machine, rounds, iterations)
 
-	fmt.Printf("## Results\n\n%s Timings are medians of %d rounds.\n", machine, rounds)
-	for _, p := range parts {
-		markdown, err := p.measure(bench{rounds: rounds, scratch: scratch}, ctx)
-		if err != nil {
-			return fmt.Errorf("%s: %w", p.name, err)
+	for _, p := range []part{
+		{"The functions", func() (table, error) { return compareFunctions(ctx, rounds) }},
+		{"The time that users wait", func() (table, error) { return measureWaiting(ctx, iterations) }},
+		{"The command line", func() (table, error) { return measureAll(ctx, commandLine, iterations) }},
+	} {
+		if !chosen.MatchString(p.heading) {
+			continue
 		}
-		fmt.Printf("\n### %s\n\n%s", p.title, markdown)
+		results, err := p.measure()
+		if err != nil {
+			return fmt.Errorf("%s: %w", p.heading, err)
+		}
+		fmt.Printf("\n### %s\n\n%s", p.heading, results)
 	}
 	return nil
-}
-
-// choose returns the parts of these names, or all of them.
-func choose(names []string) ([]part, error) {
-	all := []part{
-		{"functions", "The functions", bench.functions},
-		{"checks", "The checks before an upgrade", bench.checks},
-		{"wait", "The time that users wait", bench.wait},
-		{"cli", "The command line", bench.cli},
-		{"assembly", "A large cloud assembly", bench.assembly},
-		{"many", "Many clusters at once", bench.many},
-	}
-	if len(names) == 0 {
-		return all, nil
-	}
-	var chosen []part
-	for _, name := range names {
-		i := slices.IndexFunc(all, func(p part) bool { return p.name == name })
-		if i < 0 {
-			return nil, fmt.Errorf("there is no part %q: choose from functions, checks, wait, cli, assembly and many", name)
-		}
-		chosen = append(chosen, all[i])
-	}
-	return chosen, nil
 }

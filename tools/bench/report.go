@@ -10,10 +10,6 @@ import (
 // A table is rows of cells, of which the first is the heading.
 type table [][]string
 
-func (t *table) add(cells ...string) {
-	*t = append(*t, cells)
-}
-
 // String returns Markdown, with every column but the first aligned to the right.
 func (t table) String() string {
 	rule := append([]string{"---"}, slices.Repeat([]string{"---:"}, len(t[0])-1)...)
@@ -32,23 +28,11 @@ func figure(value float64) string {
 	return fmt.Sprintf("%.3g", value)
 }
 
-func ratio(theirs, ours float64) string {
-	return figure(theirs/ours) + "×"
-}
-
 func median(values []float64) float64 {
 	sorted := slices.Sorted(slices.Values(values))
 	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
 }
 
-func millisecondsSince(start time.Time) float64 {
-	return float64(time.Since(start)) / float64(time.Millisecond)
-}
-
-func mean(values []float64) float64 {
-	var sum float64
-	for _, value := range values {
-		sum += value
-	}
-	return sum / float64(len(values))
+func milliseconds(d time.Duration) float64 {
+	return float64(d) / float64(time.Millisecond)
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"os"
@@ -11,21 +10,14 @@ import (
 	"strings"
 )
 
-// output runs a program and returns its standard output. An error holds all that it printed.
+// output runs a program and returns all that it printed.
 func output(ctx context.Context, name string, args ...string) (string, error) {
-	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, name, args...)
-	cmd.Stderr = &stderr
-	stdout, err := cmd.Output()
+	printed, err := cmd.CombinedOutput()
 	if err != nil {
-		return "", fmt.Errorf("%s: %w\n%s%s", cmd, err, stdout, &stderr)
+		return "", fmt.Errorf("%s: %w\n%s", cmd, err, printed)
 	}
-	return string(stdout), nil
-}
-
-// runMake leaves building to the Makefile, so that what is measured is what ships.
-func runMake(ctx context.Context, args ...string) (string, error) {
-	return output(ctx, "make", append([]string{"--silent", "--no-print-directory"}, args...)...)
+	return string(printed), nil
 }
 
 func describeMachine(ctx context.Context) (string, error) {
@@ -33,16 +25,9 @@ func describeMachine(ctx context.Context) (string, error) {
 	if err != nil {
 		processor = runtime.GOARCH // Arm kernels name no model.
 	}
-	memory, err := procMegabytes("/proc/meminfo", "MemTotal")
-	if err != nil {
-		return "", err
-	}
 	node, err := output(ctx, "node", "--version")
-	if err != nil {
-		return "", err
-	}
-	return fmt.Sprintf("Measured on %d cores of %s with %.0f GB, under Linux, with %s and Node %s.",
-		runtime.NumCPU(), processor, memory/1000, runtime.Version(), strings.TrimSpace(node)), nil
+	return fmt.Sprintf("Measured on %d cores of %s, under Linux, with %s and Node %s.",
+		runtime.NumCPU(), processor, runtime.Version(), strings.TrimSpace(node)), err
 }
 
 // procField returns a value from a file of "name: value" lines.
@@ -57,14 +42,6 @@ func procField(path, name string) (string, error) {
 		}
 	}
 	return "", fmt.Errorf("%s has no %s", path, name)
-}
-
-func procMegabytes(path, name string) (float64, error) {
-	value, err := procField(path, name)
-	if err != nil {
-		return 0, err
-	}
-	return megabytes(strings.TrimSuffix(value, "kB"))
 }
 
 // megabytes converts the kernel's unit of memory, which is 1024 bytes.
