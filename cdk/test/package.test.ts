@@ -6,6 +6,7 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import * as path from "node:path";
 import { it } from "node:test";
 import { devDependencies, peerDependencies } from "../package.json";
+import { examples } from "./manual";
 import { ROOT, scratchDirectory } from "./processes";
 import { only } from "./synthesis";
 
@@ -18,14 +19,6 @@ const RELEASES = {
   oldest: (JSON.parse(oldestManifest) as { dependencies: typeof peerDependencies }).dependencies,
   newest: devDependencies,
 };
-
-/** Returns the manual's code blocks in one language. Each is a whole app. */
-function examples(language: string): string[] {
-  const manual = readFileSync(path.join(ROOT, "docs", "cdk.md"), "utf8");
-  const blocks = [...manual.matchAll(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, "gms"))];
-  assert.notEqual(blocks.length, 0);
-  return blocks.map(([, code = ""]) => code);
-}
 
 function run(cwd: string, program: string, args: string[], env = {}) {
   execFileSync(program, args, { cwd, env: { ...process.env, ...env }, encoding: "utf8", stdio: "pipe" });
@@ -83,7 +76,7 @@ for (const [end, versions] of Object.entries(RELEASES)) {
       }
     });
 
-    const apps = new Map(examples("ts").map((code, i) => [`example${String(i + 1)}`, code]));
+    const apps = new Map(examples("cdk.md", "ts").map((code, i) => [`example${String(i + 1)}`, code]));
     for (const [name, code] of apps) writeFileSync(path.join(app, `${name}.ts`), code);
     const compilerOptions = { strict: true, skipLibCheck: true, module: "node20", types: ["node"] };
     writeFileSync(path.join(app, "tsconfig.json"), JSON.stringify({ compilerOptions }));
@@ -99,7 +92,7 @@ for (const [end, versions] of Object.entries(RELEASES)) {
 
 it("the manual's Go app synthesizes through the Go binding", (t) => {
   const app = scratchDirectory(t);
-  writeFileSync(path.join(app, "main.go"), only(examples("go")));
+  writeFileSync(path.join(app, "main.go"), only(examples("cdk.md", "go")));
   const binding = "github.com/ekscfn/ekscfn-cdk-go/ekscfncdk";
   run(app, "go", ["mod", "init", "example.com/app"]);
   run(app, "go", ["mod", "edit", `-replace=${binding}=${path.join(BINDINGS, "go", "ekscfncdk")}`]);

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
-import { type CfnResource, NestedStack, Stack } from "aws-cdk-lib";
+import { NestedStack, Stack } from "aws-cdk-lib";
 import { Cluster, useEkscfn } from "../lib";
 import { addCluster, cdkProviders, grants, newApp, only, resource, templateOf, text } from "./synthesis";
 
@@ -29,9 +29,9 @@ function evaluate(value: string, stack: Stack, names: Map<Stack, string>): strin
   return value.replace(/\$\{(AWS::StackName|AWS::StackId|\w+)\}/g, (_, name: string) => {
     if (name === "AWS::StackName") return names.get(stack) ?? "";
     if (name === "AWS::StackId") return `${ARN_PREFIX}${names.get(stack) ?? ""}/id`;
-    const parent = stack.nestedStackParent;
-    assert.ok(parent, `${name} is no parameter`);
-    const logicalId = parent.getLogicalId(stack.nestedStackResource as CfnResource);
+    const { nestedStackParent: parent, nestedStackResource } = stack;
+    assert.ok(parent && nestedStackResource, `${name} is no parameter`);
+    const logicalId = parent.getLogicalId(nestedStackResource);
     const parameters = templateOf(parent).Resources[logicalId]?.Properties.Parameters as Record<
       string,
       unknown

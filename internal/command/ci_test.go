@@ -1,12 +1,16 @@
 package command
 
 import (
+	"crypto/sha256"
 	"encoding/json"
+	"fmt"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -44,11 +48,26 @@ var ciChanges = []struct {
 	{"a wider allow list", "52.94.76.0/24", "0.0.0.0/0", 5},
 }
 
+// ciRecipes returns the commands that each recipe runs on a push, by name.
+func ciRecipes(t *testing.T) map[string]string {
+	t.Helper()
+	blocks := ciBlocks(t, "yaml")
+	require.Len(t, blocks, 2)
+	var workflow struct {
+		Jobs struct{ Cluster struct{ Steps []ciStep } }
+	}
+	var cdkSteps []ciStep
+	require.NoError(t, yaml.Unmarshal([]byte(blocks[0]), &workflow))
+	require.NoError(t, yaml.Unmarshal([]byte(blocks[1]), &cdkSteps))
+	steps := workflow.Jobs.Cluster.Steps
+	return map[string]string{
+		"plain stacks": scriptOf(steps),
+		"a CDK app":    scriptOf(slices.Concat(steps[:len(steps)-3], cdkSteps)),
+	}
+}
+
 func TestTheCIWorkflowsDeployOnlyWhatPlanAllows(t *testing.T) {
-	workflows := ciBlocks(t, "yaml")
-	require.Len(t, workflows, 2)
-	for _, text := range workflows {
-		name, script := scriptOf(t, text)
+	for name, script := range ciRecipes(t) {
 		for _, change := range ciChanges {
 			t.Run(name+"/"+change.name, func(t *testing.T) {
 				r := newRunner(t)
@@ -61,10 +80,47 @@ func TestTheCIWorkflowsDeployOnlyWhatPlanAllows(t *testing.T) {
 	}
 }
 
+// The CDK package's tests synthesize this recipe, and check where the pipeline runs it.
+func TestTheGateForCDKPipelinesPlansItsStageAlone(t *testing.T) {
+	gate := regexp.MustCompile(`"(ekscfn plan .*)"`).FindStringSubmatch(ciBlocks(t, "ts")[0])[1]
+	for _, change := range ciChanges {
+		t.Run(change.name, func(t *testing.T) {
+			r := newRunner(t)
+			r.write(t, "cluster.yaml", strings.Replace(ciTemplate, change.from, change.to, 1))
+			r.write(t, "invalid.yaml", strings.Replace(ciTemplate, "roleArn:", "role:", 1))
+			r.write(t, "manifest.json", `{"artifacts": {
+				"prod": {"type": "aws:cloudformation:stack", "displayName": "Pipeline/Prod/Platform", "properties": {"templateFile": "cluster.yaml"}},
+				"test": {"type": "aws:cloudformation:stack", "displayName": "Pipeline/Test/Platform", "properties": {"templateFile": "invalid.yaml"}}}}`)
+			assert.Equal(t, change.status, r.run(t, gate))
+		})
+	}
+}
+
+func TestTheInstallScriptTakesOnlyThePinnedArchive(t *testing.T) {
+	r := newRunner(t, "curl", "sha256sum", "tar")
+	server := httptest.NewServer(http.FileServer(http.Dir(r.folder)))
+	defer server.Close()
+	pack := func(program string) {
+		r.write(t, "ekscfn", program)
+		require.Zero(t, r.run(t, "mkdir -p bin; tar -czf release.tar.gz ekscfn"))
+	}
+
+	pack("the release")
+	script := regexp.MustCompile(`https://\S+`).ReplaceAllLiteralString(ciBlocks(t, "sh")[0], server.URL+"/release.tar.gz")
+	checksum := fmt.Sprintf("%x", sha256.Sum256([]byte(r.read(t, "release.tar.gz"))))
+	script = strings.NewReplacer("ITS_CHECKSUM", checksum, "/usr/local/bin", "bin").Replace(script)
+	r.write(t, "install-ekscfn.sh", script)
+	assert.Zero(t, r.run(t, "sh install-ekscfn.sh"))
+
+	pack("something else")
+	assert.NotZero(t, r.run(t, "sh install-ekscfn.sh"))
+	assert.Equal(t, "the release", r.read(t, "bin/ekscfn"))
+}
+
 func TestTheCICommands(t *testing.T) {
 	commands := ciBlocks(t, "sh")
-	require.Len(t, commands, 2)
-	offline, drift := commands[0], commands[1]
+	require.Len(t, commands, 3)
+	offline, drift := commands[1], commands[2]
 	r := newRunner(t, "git", "tar")
 
 	assert.Zero(t, r.run(t, drift))
@@ -90,20 +146,14 @@ func ciBlocks(t *testing.T, language string) (blocks []string) {
 	return blocks
 }
 
-// scriptOf joins the commands that a workflow runs on a push.
-func scriptOf(t *testing.T, text string) (name, script string) {
-	t.Helper()
-	var workflow struct {
-		Name string
-		Jobs map[string]struct{ Steps []struct{ Run string } }
+type ciStep struct{ Run string }
+
+func scriptOf(steps []ciStep) string {
+	var script strings.Builder
+	for _, step := range steps {
+		fmt.Fprintln(&script, step.Run)
 	}
-	require.NoError(t, yaml.Unmarshal([]byte(text), &workflow))
-	for _, job := range workflow.Jobs {
-		for _, step := range job.Steps {
-			script += step.Run + "\n"
-		}
-	}
-	return workflow.Name, script
+	return script.String()
 }
 
 // runner is a checkout in CI, with the manual's permissions in an account that has the stack "prod".
@@ -125,6 +175,7 @@ func newRunner(t *testing.T, programs ...string) runner {
 	r.endpoint = server.URL
 	for name, text := range map[string]string{
 		"cluster.yaml": ciTemplate, "prod.json": `["Version=1.35"]`, "commands": "", "summary": "",
+		"install-ekscfn.sh":     "# The tests put ekscfn on the PATH.",
 		"cdk.out/manifest.json": `{"artifacts": {"prod": {"type": "aws:cloudformation:stack", "properties": {"templateFile": "../cluster.yaml"}}}}`,
 	} {
 		r.write(t, name, text)
@@ -169,7 +220,7 @@ func (r runner) read(t *testing.T, name string) string {
 }
 
 // standIns write their arguments to the file "commands", and do nothing else.
-const standIns = `for program in aws go npm npx; do eval "$program() { echo $program \"\$@\" >> commands; }"; done` + "\n"
+const standIns = `for program in aws npm npx; do eval "$program() { echo $program \"\$@\" >> commands; }"; done` + "\n"
 
 // run returns the exit status of a script, which stops at the first command that fails.
 func (r runner) run(t *testing.T, script string) int {
