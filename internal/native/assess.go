@@ -20,6 +20,7 @@ type Change struct {
 	// KeyHeldBy names another resource that has the new one's [Dependent.Key] when it is created.
 	KeyHeldBy string
 
+	// Before is zero if the deploy creates or replaces the cluster.
 	Before, After Cluster
 	// GoesFirst is set if CloudFormation updates it before the cluster.
 	GoesFirst bool

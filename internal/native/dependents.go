@@ -92,15 +92,15 @@ func (d *Dependent) Name(properties *template.Value) string {
 // Key is equal for two resources that are sure to have the same type, cluster and
 // name, and so cannot both exist. It is "" if the name may be generated.
 func (d *Dependent) Key(properties *template.Value) string {
-	key := d.Type + d.ClusterName(properties).Fingerprint()
+	key := []string{d.Type, d.ClusterName(properties).Fingerprint()}
 	for _, property := range d.nameProperties {
 		name := properties.Get(property)
 		if !isStated(name) {
 			return ""
 		}
-		key += name.Fingerprint()
+		key = append(key, name.Fingerprint())
 	}
-	return key
+	return strings.Join(key, " ")
 }
 
 // isStated reports whether a property is sure to be set. An undecided Fn::If may choose AWS::NoValue.
