@@ -127,7 +127,7 @@ func (p *page) cause(lead string, event *resource, rootStack string, now time.Ti
 		return
 	}
 	subject := event.LogicalID
-	if event.Stack != rootStack && !event.isTheStack() {
+	if event.Stack != rootStack {
 		subject += " in nested stack " + event.Stack
 	}
 	p.paragraph(color.FgRed, "  ", "✗ "+lead+subject+" was "+event.Status+" ("+moment(event.Time, now)+")")

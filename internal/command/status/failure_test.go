@@ -100,6 +100,10 @@ func TestTheCauseIsTheLastOperationsFirstRealReason(t *testing.T) {
 			cause: "real", events: ". UPDATE_IN_PROGRESS \n Nested CREATE_FAILED Embedded \n . UPDATE_ROLLBACK_COMPLETE",
 			nested: ". CREATE_IN_PROGRESS \n Cluster CREATE_FAILED real \n . DELETE_IN_PROGRESS \n . DELETE_COMPLETE",
 		},
+		"of a nested stack in which no resource failed": {
+			cause: "No export named x", events: ". UPDATE_IN_PROGRESS \n Nested UPDATE_FAILED No export named x \n . UPDATE_ROLLBACK_COMPLETE",
+			nested: ". UPDATE_IN_PROGRESS \n . UPDATE_ROLLBACK_IN_PROGRESS Initiated by parent stack",
+		},
 		"of a nested stack without events": {cause: "S3 error", events: ". UPDATE_IN_PROGRESS \n Nested UPDATE_FAILED S3 error \n . UPDATE_FAILED"},
 	} {
 		t.Run(name, func(t *testing.T) {

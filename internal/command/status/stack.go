@@ -125,5 +125,8 @@ func (r *region) rootCause(ctx context.Context, stackID string, since []string, 
 		since = []string{strings.TrimSuffix(cause.Status, "FAILED") + "IN_PROGRESS"}
 	}
 	inner, _, err := r.rootCause(ctx, cause.physicalID, since, inRollback)
-	return cmp.Or(inner, cause), began, err
+	if inner == nil || inner.isTheStack() { // The parent's event repeats the nested stack's own reason.
+		return cause, began, err
+	}
+	return inner, began, err
 }
