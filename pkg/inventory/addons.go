@@ -26,7 +26,8 @@ func (r *reader) readAddons(ctx context.Context) error {
 	r.Addons, err = describeAll(ctx, names, func(ctx context.Context, name string) (Addon, error) {
 		addon, err := r.describeAddon(ctx, name)
 		if err == nil && r.Parts&AddonVersions != 0 {
-			addon.Offered, err = r.offeredVersions(ctx, name)
+			addon.Offered, err = Offered(ctx, r.client, name)
+			err = r.unlessDenied(err, AddonVersions, "eks:DescribeAddonVersions")
 		}
 		return addon, err
 	})
@@ -46,8 +47,9 @@ func (r *reader) describeAddon(ctx context.Context, name string) (Addon, error) 
 	return described, nil
 }
 
-func (r *reader) offeredVersions(ctx context.Context, name string) ([]AddonVersion, error) {
-	pages := eks.NewDescribeAddonVersionsPaginator(r.client, &eks.DescribeAddonVersionsInput{AddonName: &name})
+// Offered returns every version of an add-on that EKS has, whether or not it is installed.
+func Offered(ctx context.Context, client eksclient.Inventory, addon string) ([]AddonVersion, error) {
+	pages := eks.NewDescribeAddonVersionsPaginator(client, &eks.DescribeAddonVersionsInput{AddonName: &addon})
 	infos, err := allPages(ctx, pages, func(page *eks.DescribeAddonVersionsOutput) []types.AddonInfo { return page.Addons })
 	if eksclient.Classify(err) == eksclient.NotFound {
 		return nil, nil // EKS no longer offers the add-on, but it is still installed.
@@ -58,7 +60,7 @@ func (r *reader) offeredVersions(ctx context.Context, name string) ([]AddonVersi
 			offered = append(offered, addonVersionOf(version))
 		}
 	}
-	return offered, r.unlessDenied(err, AddonVersions, "eks:DescribeAddonVersions")
+	return offered, err
 }
 
 func addonVersionOf(info types.AddonVersionInfo) AddonVersion {
