@@ -10,6 +10,8 @@ type Stack struct {
 	Status StackStatus
 	// LastUpdated is when its latest update began, and zero if it has had none.
 	LastUpdated time.Time
+	// RootID is empty unless it is a nested stack, and ChangeSetID unless its latest update came from a change set.
+	RootID, ChangeSetID string
 }
 
 // StackStatus is what CloudFormation says of a stack, such as UPDATE_IN_PROGRESS.
@@ -19,6 +21,9 @@ func (s StackStatus) says(word string) bool { return strings.Contains(string(s),
 
 // IsRollback reports whether the stack is rolling back, or has.
 func (s StackStatus) IsRollback() bool { return s.says("ROLLBACK") }
+
+// IsCreation reports whether the stack is being created.
+func (s StackStatus) IsCreation() bool { return s == "CREATE_IN_PROGRESS" }
 
 // MayAwait reports whether CloudFormation can be waiting for the answer to such a request.
 func (s StackStatus) MayAwait(requestType RequestType) bool {

@@ -5,6 +5,7 @@ package eksclient
 import (
 	"context"
 
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
 	"github.com/aws/aws-sdk-go-v2/service/eks"
 
 	"github.com/ekscfn/ekscfn/pkg/cfn"
@@ -18,6 +19,14 @@ type AWS interface {
 	AssumeRole(ctx context.Context, role Role) error
 	// StackStatus reads a stack's status as the function's own role.
 	StackStatus(ctx context.Context, stackID string) (cfn.Stack, error)
+	// CloudFormation returns a client that acts as the function's own role.
+	CloudFormation() CloudFormation
+}
+
+// CloudFormation is the part of the SDK's client that reads what a stack holds.
+type CloudFormation interface {
+	cloudformation.ListStackResourcesAPIClient
+	GetTemplate(context.Context, *cloudformation.GetTemplateInput, ...func(*cloudformation.Options)) (*cloudformation.GetTemplateOutput, error)
 }
 
 // Role says whom to act as. Without an ARN, that is the function's own role.

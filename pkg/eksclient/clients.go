@@ -107,5 +107,11 @@ func (c *Clients) StackStatus(ctx context.Context, stackID string) (cfn.Stack, e
 		return cfn.Stack{}, errors.New("DescribeStacks returned no status")
 	}
 	stack := reply.Stacks[0]
-	return cfn.Stack{Status: cfn.StackStatus(stack.StackStatus), LastUpdated: aws.ToTime(stack.LastUpdatedTime)}, nil
+	return cfn.Stack{
+		Status: cfn.StackStatus(stack.StackStatus), LastUpdated: aws.ToTime(stack.LastUpdatedTime),
+		RootID: aws.ToString(stack.RootId), ChangeSetID: aws.ToString(stack.ChangeSetId),
+	}, nil
 }
+
+// CloudFormation returns a client that acts as the function's own role.
+func (c *Clients) CloudFormation() CloudFormation { return c.cloudFormation() }

@@ -1,6 +1,7 @@
 package handler_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -81,7 +82,7 @@ func TestCDKCreate(t *testing.T) {
 			require.NoError(t, err)
 			assert.Equal(t, cfn.Started{PhysicalResourceID: *tc.want.Name}, cdkFields(started))
 			assert.Equal(t, tc.want, m.created(t))
-			assert.Equal(t, []any{eksclient.Role{ARN: mockRole, SessionName: "AWSCDK.EKSCluster.Create.fake-request-id"}}, m.inputs("EKS"))
+			assert.Equal(t, []any{eksclient.Role{ARN: mockRole, SessionName: "AWSCDK.EKSCluster.Create.fake-request-id"}}, slices.Compact(m.inputs("EKS")))
 		})
 	}
 

@@ -24,9 +24,11 @@ type Options struct {
 	// StackTimeout is how long CloudFormation gets to answer, 5 s if zero.
 	StackTimeout time.Duration
 	// RetryPause is the first pause before an invocation tries again, 100 ms if zero.
-	// Later pauses grow to twenty times that.
+	// Later pauses grow to twenty times that, and those between two reads keep in proportion.
 	RetryPause time.Duration
 }
+
+const defaultRetryPause = 100 * time.Millisecond
 
 // Handler serves both functions. It is safe for concurrent use.
 type Handler struct {
@@ -38,7 +40,7 @@ type Handler struct {
 func New(aws eksclient.AWS, options Options) *Handler {
 	options.Logger = cmp.Or(options.Logger, slog.New(slog.DiscardHandler))
 	options.StackTimeout = cmp.Or(options.StackTimeout, 5*time.Second)
-	options.RetryPause = cmp.Or(options.RetryPause, 100*time.Millisecond)
+	options.RetryPause = cmp.Or(options.RetryPause, defaultRetryPause)
 	if options.Now == nil {
 		options.Now = time.Now
 	}

@@ -11,7 +11,6 @@ import (
 	"github.com/cenkalti/backoff/v5"
 
 	"github.com/ekscfn/ekscfn/pkg/cfn"
-	"github.com/ekscfn/ekscfn/pkg/eksclient"
 	"github.com/ekscfn/ekscfn/pkg/lifecycle"
 )
 
@@ -20,8 +19,6 @@ const (
 	maxTries = 24
 	// maxDecisions is far more than any invocation needs.
 	maxDecisions = 1000
-	// rereadPauseFactor times RetryPause is the pause before a read is repeated.
-	rereadPauseFactor = 5
 )
 
 var errTryAgain = errors.New("try again")
@@ -30,7 +27,6 @@ var errTryAgain = errors.New("try again")
 type invocation struct {
 	*Handler
 	request lifecycle.Request
-	eks     eksclient.EKS
 	logged  []string
 }
 
@@ -50,7 +46,7 @@ func (h *Handler) run(ctx context.Context, event cfn.Event, phase lifecycle.Phas
 		limit = max(time.Until(deadline)*2/3, 1)
 	}
 
-	i := &invocation{Handler: h, request: request, eks: h.aws.EKS(request.Role())}
+	i := &invocation{Handler: h, request: request}
 	pause := h.options.RetryPause
 	pauses := &backoff.ExponentialBackOff{InitialInterval: pause, MaxInterval: 20 * pause, Multiplier: 2, RandomizationFactor: 0.3}
 	// The last action says more than the context's error would, so only the limits end the tries.
@@ -77,9 +73,7 @@ func (i *invocation) loop(ctx context.Context) lifecycle.Action {
 		if len(action.Calls) == 0 {
 			return action
 		}
-		if action.AfterPause {
-			time.Sleep(rereadPauseFactor * i.options.RetryPause)
-		}
+		i.pause(ctx, action.Pause)
 		if action.Verb == lifecycle.Read {
 			observed = append(observed, i.readAll(ctx, action.Calls)...)
 		} else {
@@ -87,6 +81,17 @@ func (i *invocation) loop(ctx context.Context) lifecycle.Action {
 		}
 	}
 	panic("the decisions go round in a circle") // Stopping here is safer than calling AWS until the deadline.
+}
+
+// pause shortens a pause as RetryPause shortens the others.
+func (i *invocation) pause(ctx context.Context, length time.Duration) {
+	if length == 0 {
+		return
+	}
+	select {
+	case <-time.After(length / defaultRetryPause * i.options.RetryPause):
+	case <-ctx.Done():
+	}
 }
 
 func (i *invocation) doInOrder(ctx context.Context, calls []lifecycle.Call) (results []lifecycle.Result) {
@@ -104,7 +109,7 @@ func (i *invocation) readAll(ctx context.Context, calls []lifecycle.Call) []life
 	if len(calls) == 1 && calls[0].Operation == lifecycle.ReadStack {
 		// A change is about to follow. Assuming the role now keeps that delay from coming
 		// between the stack's status and the change, which reports any error.
-		_ = i.aws.AssumeRole(ctx, i.request.Role())
+		_ = i.aws.AssumeRole(ctx, i.request.RoleFor(lifecycle.Ref{}))
 	}
 	results := make([]lifecycle.Result, len(calls))
 	var group sync.WaitGroup

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
 	"github.com/aws/aws-sdk-go-v2/service/eks"
 	"github.com/aws/aws-sdk-go-v2/service/eks/types"
 	"github.com/stretchr/testify/mock"
@@ -56,6 +57,7 @@ func newMocked(t *testing.T, event cfn.Event) *mocked {
 	m.aws.On("EKS", mock.Anything)
 	m.aws.On("StackStatus", event.StackID).Return("UPDATE_IN_PROGRESS", nil)
 	for method, reply := range map[string]any{
+		"ListStackResources":   &cloudformation.ListStackResourcesOutput{},
 		"CreateCluster":        &eks.CreateClusterOutput{},
 		"ListNodegroups":       &eks.ListNodegroupsOutput{},
 		"ListFargateProfiles":  &eks.ListFargateProfilesOutput{},

@@ -39,14 +39,28 @@ func (d *decision) attach(name string) *Action {
 	return d.carryOut(w)
 }
 
+func (r resource) wasAdoptedByAttaching() bool {
+	return r.record.Request.Kind == state.Attach && r.ownership.isTaggedAsOurs()
+}
+
+// giveBackIfRolledBack is for the Delete of a resource that attached. An adoption that has stood
+// is not undone when the resource leaves its stack, since the earlier owner's Delete would then apply again.
+func (d *decision) giveBackIfRolledBack(live resource) *Action {
+	if live.wasAdoptedByAttaching() && live.record.IsFinished() {
+		if isRollingBack, next := d.isRollingBack(); !isRollingBack {
+			return next
+		}
+	}
+	return d.giveBackIfAttached(live)
+}
+
 // giveBackIfAttached undoes an adoption by a request that attached to the resource:
 // its steps stop, and the earlier owner has the resource again.
 func (d *decision) giveBackIfAttached(live resource) *Action {
-	adoption := live.record.Request
-	if adoption.Kind != state.Attach || !live.ownership.isTaggedAsOurs() {
+	if !live.wasAdoptedByAttaching() {
 		return nil
 	}
 	w := d.newWork(live, state.Rollback)
-	w.request.Adopted, w.request.PreviousOwner, w.step.Finished = true, adoption.PreviousOwner, true
-	return d.saveIfPossible(w)
+	w.request.Adopted, w.request.PreviousOwner, w.step.Finished = true, live.record.Request.PreviousOwner, true
+	return d.changeTagsIfAllowed(live.tagCall(d.recordFor(w, w.request.PreviousOwner)))
 }

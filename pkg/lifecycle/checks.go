@@ -6,6 +6,9 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
+
+	"github.com/ekscfn/ekscfn/pkg/inventory"
 	"github.com/ekscfn/ekscfn/pkg/plan"
 	"github.com/ekscfn/ekscfn/pkg/preflight"
 )
@@ -21,10 +24,10 @@ func (d *decision) checkSteps(live resource, deploy plan.Plan) *Action {
 	if next != nil {
 		return next
 	}
-	findings := preflight.Check(checked, read)
-	d.report.Findings, d.report.Inventory = findings, read
-	d.report.Warnings = slices.Concat(d.report.Warnings, findings.Warnings(), findings.Waived())
-	if refusals := findings.Refusals(); len(refusals) > 0 {
+	if checked.UnretainedKey, next = d.findUnretainedKey(checked); next != nil {
+		return next
+	}
+	if refusals := d.reportFindings(checked, read).Refusals(); len(refusals) > 0 {
 		return refuse(refusals...)
 	}
 	d.note("the plan for %s: %s", live.ref, deploy.Outline())
@@ -39,14 +42,25 @@ func (d *decision) toCheck(live resource, deploy plan.Plan) preflight.Deploy {
 	}
 }
 
-// checkNotInUse refuses to replace a cluster that may run workloads, unless the template consents.
-func (d *decision) checkNotInUse(live resource, deploy plan.Plan) *Action {
-	if deploy.Action != plan.Replace || d.new.cluster == nil || d.new.cluster.StatesReplaceOnChanges() || live.ownership == absent {
+// warnOfVersion makes the checks for a new cluster. They only warn, so a read that fails is passed over.
+func (d *decision) warnOfVersion(ref Ref) *Action {
+	if d.new.cluster == nil {
 		return nil
 	}
-	children, next := d.readInventory(live, preflight.InUseParts)
-	if inUse := preflight.RefuseIfInUse(deploy, live.cluster, children, d.now); next == nil && inUse != nil {
-		return refuse(inUse)
+	creation := preflight.Deploy{CreatesAt: aws.ToString(d.new.cluster.Config.Version), VersionChanges: d.new.cluster.VersionChanges, Now: d.now}
+	call := Call{Operation: ReadInventory, Ref: ref, Parts: preflight.Needs(creation)}
+	if reply := d.observed.replyTo(call); reply.wasReceived() && reply.Err == nil {
+		d.reportFindings(creation, reply.Inventory)
 	}
-	return next
+	if call.Parts == 0 {
+		return nil
+	}
+	return d.observed.read(call)
+}
+
+func (d *decision) reportFindings(deploy preflight.Deploy, read inventory.Inventory) preflight.Findings {
+	findings := preflight.Check(deploy, read)
+	d.report.Findings, d.report.Inventory = findings, read
+	d.report.Warnings = slices.Concat(d.report.Warnings, findings.Warnings(), findings.Waived())
+	return findings
 }

@@ -32,7 +32,7 @@ func (d *decision) complete(live resource) *Action {
 	cluster := *spec.OrZero(live.cluster)
 	cluster.Name = &live.ref.Cluster
 	if live.status == active && (cluster.Arn == nil || cluster.Endpoint == nil || cluster.CertificateAuthority == nil) {
-		if next := d.observed.lookAgain(live.ref.readCall(), looksAtNewResource); next != nil {
+		if next := d.observed.lookAgain(live.ref.readCall(), looksAtNewResource, shortPause); next != nil {
 			return next
 		}
 	}

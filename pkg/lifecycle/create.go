@@ -118,8 +118,10 @@ func (d *decision) sendCreate(ref Ref) *Action {
 
 	sent := d.observed.replyTo(call)
 	switch class := eksclient.Classify(sent.Err); {
+	case d.stage == previewed:
+		return cmp.Or(d.warnOfVersion(ref), d.do(call))
 	case !sent.wasReceived():
-		return d.do(call)
+		return cmp.Or(d.refuseIfLate(), d.checkNoClusterLeaves(), d.do(call))
 	case sent.Err == nil, class == eksclient.Exists && d.new.name == "":
 		d.claim(ref, "")
 		return wait("")
@@ -137,12 +139,12 @@ func (d *decision) sendCreate(ref Ref) *Action {
 // awaitCreation is the polls' part, once EKS has accepted the resource.
 func (d *decision) awaitCreation(live resource) *Action {
 	if !live.exists() {
-		return cmp.Or(d.observed.lookAgain(live.ref.readCall(), looksAtNewResource), refuse(live.unusable()))
+		return cmp.Or(d.observed.lookAgain(live.ref.readCall(), looksAtNewResource, shortPause), refuse(live.unusable()))
 	}
 	if live.status == creating {
 		return wait("")
 	}
-	if next := d.markReported(live); next != nil {
+	if next := cmp.Or(d.warnOfVersion(live.ref), d.markReported(live)); next != nil {
 		return next
 	}
 	return cmp.Or(d.requireActive(live), d.complete(live))
@@ -156,8 +158,10 @@ func (d *decision) markReported(live resource) *Action {
 		return nil
 	}
 	if !live.record.IsUnreported() { // This invocation has written the mark, or a record that replaces it.
-		written := d.observed.latest(func(call Call) bool { return call.Operation == ChangeTags })
-		return cmp.Or(d.observed.readAfter(written.position, live.ref.readCall()), wait(tagsToShow(live)))
+		return d.awaitTags(live, d.lastTagsWritten())
+	}
+	if next := d.refuseIfLateTwice(); next != nil { // A cancelled Create that is marked would never be cleaned up.
+		return next
 	}
 	mark := state.Step{Request: live.record.Request.ID, Finished: true}
 	call := live.tagCall(plan.Retag{Set: map[string]string{state.StepTag: mark.String()}})

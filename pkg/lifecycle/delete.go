@@ -58,7 +58,7 @@ func (d *decision) deleteNamed(live resource) *Action {
 	reason, objection := d.reasonToDeleteNamed(live)
 	switch {
 	case !d.policiesAllowDeletion():
-		return d.giveBackIfAttached(live)
+		return d.giveBackIfRolledBack(live)
 	case reason == noReason:
 		d.warn("%s is not deleted, since %s", live.ref, objection)
 		return nil
@@ -90,7 +90,7 @@ func (d *decision) cleanUpCancelledCreate() *Action {
 // cleanUpSuccessor deletes what an earlier request made to replace the resource, if that
 // request never finished. The request neither waits for a cluster to go, nor fails if it stays.
 func (d *decision) cleanUpSuccessor(live resource, record state.Request) *Action {
-	ref := parsePath(record.Successor)
+	ref := d.whereDeployActed(parsePath(record.Successor))
 	if ref == live.ref {
 		return nil
 	}
@@ -122,7 +122,7 @@ func (d *decision) remove(live resource, reason reasonToDelete) *Action {
 	case live.status == string(types.ClusterStatusUpdating): // The update may be the one that lifts its protection.
 		return d.requireActive(live)
 	case live.status == active && live.cluster != nil && aws.ToBool(live.cluster.DeletionProtection):
-		return refuse(refusal.New(refusal.Protected, live.ref.String()))
+		return d.liftProtectionOrRefuse(live)
 	case live.status == string(types.FargateProfileStatusDeleteFailed) && d.stage.isPoll():
 		return refuse(live.unusable())
 	}

@@ -20,30 +20,44 @@ func (d *decision) deploy(live resource) *Action {
 	w := d.newDeploy(live)
 	deploy, next := d.planAndCheck(&w)
 	isRefused := next != nil && next.Verb == Refuse && next.Cause == nil
-	switch {
-	case next != nil && !isRefused:
+	if next != nil && !isRefused {
 		return next
-	case d.stage == startedByOlderHandler && (isRefused || deploy.SwitchesResource()):
+	}
+	if d.stage == startedByOlderHandler && (isRefused || deploy.SwitchesResource()) {
 		return d.doNothing(live) // That onEvent has made the replacement, or saw no reason to refuse.
-	case isRefused && d.intent == deployOrRollback:
-		return refuse(append(next.Refusals, d.stackUnreadable())...)
+	}
+	switch doubt := d.stopIfInDoubt(deploy, next, live); {
+	case doubt != nil:
+		return doubt
 	case isRefused:
 		w.request.Kind = state.Refused
 		record := live.tagCall(d.unsavedTags(w))
 		record.recordsRefusal = true
 		return cmp.Or(d.changeTagsIfAllowed(record), next)
-	case d.intent == deployOrRollback && d.wouldHarmAsRollback(deploy, live):
-		return refuse(refusal.New(refusal.MayBeRollback), d.stackUnreadable())
 	case deploy.SwitchesResource():
 		return d.switchResource(w, deploy)
 	}
 	return d.carryOut(w)
 }
 
+// stopIfInDoubt lets an Update that may be a rollback go ahead only if that can do no harm.
+func (d *decision) stopIfInDoubt(deploy plan.Plan, refused *Action, live resource) *Action {
+	switch isReadable := d.stack().Status != unknownStatus; {
+	case d.intent != deployOrRollback:
+	case isReadable && (refused != nil || !d.isSameEitherWay(deploy, live)):
+		return d.lookAtStackAgain()
+	case refused != nil:
+		return refuse(append(refused.Refusals, d.stackUnreadable())...)
+	case !isReadable && d.wouldHarmAsRollback(deploy, live):
+		return refuse(refusal.New(refusal.MayBeRollback), d.stackUnreadable())
+	}
+	return nil
+}
+
 // newDeploy returns the work of a deploy, with what it takes up from one that was not settled.
 func (d *decision) newDeploy(live resource) work {
 	w, last := d.newWork(live, state.Update), d.lastRequestTo(live)
-	w.request.Successor = last.Request.Successor
+	w.request.Successor, w.request.MayBeRollback = last.Request.Successor, d.intent == deployOrRollback
 	if relation := last.relationToDeploy(); relation == unsettled || relation == own {
 		w.takeUp(last.Record)
 		w.request.MovesAddons = last.Request.MovesAddons && !last.IsFinished()
@@ -67,29 +81,51 @@ func (d *decision) planAndCheck(w *work) (plan.Plan, *Action) {
 	if next != nil {
 		return deploy, next
 	}
+	deploy.Adopts = deploy.Adopts || d.new.Allows(policy.Update) && d.asksToTakeOver(w.live)
 	d.report.Plan = deploy
 	w.setPlan(deploy)
 	tooManyTags := d.fitRecord(w, deploy)
-	hasWork := len(deploy.Steps) > 0 || deploy.Adopts
-	isAnothers := w.live.ownership == anothers && !deploy.Adopts
-	isWorthRecording := hasWork || tooManyTags == nil && (w.request.From != w.request.To || w.step.Unverified || deploy.SwitchesResource())
-	w.request.ReadOnly = !isWorthRecording || !d.new.Allows(policy.Update) || isAnothers || !w.live.exists()
-
-	switch {
-	case d.new.invalid() != nil:
-		return deploy, refuse(d.new.invalid())
-	case deploy.Action == plan.Refuse:
-		return deploy, refuse(deploy.Refusals...)
+	w.request.ReadOnly = !d.isRecorded(*w, deploy, tooManyTags == nil)
+	switch objections := d.objectionsTo(deploy, w.live); {
+	case len(objections) > 0:
+		return deploy, refuse(objections...)
 	case deploy.SwitchesResource():
 		return deploy, d.checkNotInUse(w.live, deploy)
-	case hasWork && isAnothers:
-		return deploy, refuse(refusal.New(refusal.OwnedByAnother, w.live.ref.String(), w.live.record.Owner.Label()))
-	case w.live.unusable() != nil:
-		return deploy, refuse(w.live.unusable())
-	case hasWork && tooManyTags != nil:
+	case deploy.HasWork() && tooManyTags != nil:
 		return deploy, refuse(tooManyTags)
 	}
 	return deploy, cmp.Or(d.checkSteps(w.live, deploy), d.checkAddonPermission(w.live, deploy))
+}
+
+// isRecorded reports whether a deploy writes its record. One without work does so only if later requests gain from that.
+func (r Request) isRecorded(w work, deploy plan.Plan, hasRoom bool) bool {
+	mayWrite := w.live.ownership.allowsChanges() || w.live.exists() && deploy.Adopts && !r.takesOverUnasked(w.live)
+	isNews := w.request.From != w.request.To || w.step.Unverified || deploy.SwitchesResource() || w.live.record.Request.ChangedNoSetting()
+	return r.new.Allows(policy.Update) && mayWrite && (deploy.HasWork() || hasRoom && isNews)
+}
+
+// objectionsTo returns the refusals that need no further reading.
+func (r Request) objectionsTo(deploy plan.Plan, live resource) []*refusal.Refusal {
+	var objection *refusal.Refusal
+	switch {
+	case r.new.invalid() != nil:
+		objection = r.new.invalid()
+	case deploy.Action == plan.Refuse:
+		return deploy.Refusals
+	case deploy.SwitchesResource():
+	case deploy.Adopts && r.takesOverUnasked(live):
+		objection = refusal.New(refusal.TakeOverUnasked, live.ref.String(), live.owner().Label())
+	case !deploy.Adopts && deploy.HasWork() && live.ownership == anothers:
+		objection = refusal.New(refusal.OwnedByAnother, live.ref.String(), live.owner().Label())
+	case live.ownership == unreadable && r.changesAccount():
+		objection = refusal.New(refusal.InAnotherAccount, live.ref.String(), r.accountOf(r.old), r.accountOf(r.new)).At("AssumeRoleArn")
+	default:
+		objection = live.unusable()
+	}
+	if objection == nil {
+		return nil
+	}
+	return []*refusal.Refusal{objection}
 }
 
 // switchResource gives the stack another resource, after which CloudFormation deletes the old one.

@@ -8,6 +8,20 @@ import (
 	"github.com/ekscfn/ekscfn/pkg/state"
 )
 
+// weigh says what an Update is, from what the stack's latest status and the resource's tags each say.
+// A status that the tags do not bear out may be stale. If the answer is not sure, the stack needs another look.
+func weigh(byStatus, byHistory intent, looks int) (what intent, isSure bool) {
+	switch {
+	case byStatus == deployOrRollback:
+		return byHistory, true
+	case byStatus == byHistory, looks >= looksAtStack:
+		return byStatus, true
+	case byStatus == toRollBack:
+		return toRollBack, byHistory != toDeploy
+	}
+	return deployOrRollback, true // Whether that is worth more looks depends on the plan.
+}
+
 // intentOfHistory says whether an Update is a deploy or a rollback, as far as the resource's tags can tell.
 func (r Request) intentOfHistory(live resource) intent {
 	last := r.lastRequestTo(live)
@@ -23,7 +37,7 @@ func (r Request) intentOfHistory(live resource) intent {
 		return r.intentOfReversal(last)
 	case request.Kind == state.Rollback && request.To == updated && old != updated:
 		return toRollBack // It is being continued.
-	case request.From == old && old != updated, request.To == old:
+	case request.From == old && old != updated, request.To == old && !last.leadsBackToSameMeaning():
 		return toDeploy
 	case request.To == updated && r.old.Allows(policy.Update):
 		// Its deploy failed before it was recorded. The end of a pause also leads to
@@ -51,16 +65,29 @@ func (r Request) oldWasNeverApplied(live resource) bool {
 	return !r.old.PolicyIsReadable() || r.old.Validate(true) != nil || namesAnother
 }
 
+// undoSteps returns what an Update would do if it were a rollback.
+func (r Request) undoSteps(live resource) []plan.Step {
+	w, _ := r.newRollback(live)
+	if w.request.ReadOnly {
+		return nil
+	}
+	return r.new.planRollback(r.old, live, w.history()).Steps
+}
+
+func haveSameChanges(a, b plan.Step) bool { return slices.Equal(a.Changes, b.Changes) }
+
 // wouldHarmAsRollback reports whether a deploy's plan would do harm if the Update were a rollback after all.
 func (r Request) wouldHarmAsRollback(deploy plan.Plan, live resource) bool {
-	if deploy.SwitchesResource() || deploy.Adopts && live.ownership == anothers {
-		return true
-	}
-	asRollback := work{live: live, request: state.Request{Kind: state.Rollback}}
-	asRollback.takeUp(r.lastRequestTo(live).Record)
-	undo := r.new.planRollback(r.old, live, asRollback.history())
-	return slices.ContainsFunc(deploy.Steps, func(step plan.Step) bool {
-		isSame := func(other plan.Step) bool { return slices.Equal(step.Changes, other.Changes) }
-		return step.Exposes() && !slices.ContainsFunc(undo.Steps, isSame)
+	undo := r.undoSteps(live)
+	return deploy.SwitchesResource() || deploy.Adopts && live.ownership == anothers || slices.ContainsFunc(deploy.Steps, func(step plan.Step) bool {
+		return step.Exposes() && !slices.ContainsFunc(undo, func(other plan.Step) bool { return haveSameChanges(step, other) })
 	})
+}
+
+// isSameEitherWay reports whether it makes no difference if the Update is a deploy or a rollback.
+// With one update at most, a deploy that is cancelled has nothing more to start either.
+func (r Request) isSameEitherWay(deploy plan.Plan, live resource) bool {
+	last := r.lastRequestTo(live).Request
+	return !deploy.SwitchesResource() && !deploy.Adopts && !last.Adopted && last.Successor == "" && len(deploy.Updates()) <= 1 &&
+		!slices.ContainsFunc(deploy.Steps, plan.Step.Exposes) && slices.EqualFunc(deploy.Steps, r.undoSteps(live), haveSameChanges)
 }

@@ -21,11 +21,31 @@ func (d *decision) failed(goal string, err error) *Action {
 		action.Retry = true
 	case eksclient.Denied:
 		action = refuse(because(refusal.CallDenied))
+		action.Retry = d.mayBeRollback()
 	default:
 		action = refuse(because(refusal.CallFailed))
 	}
 	action.Cause = err
 	return action
+}
+
+// mayBeRollback reports whether a failure could leave the stack stuck in its rollback. A denial is
+// then tried again, since the CDK restores a role's policy just before, and IAM takes a while to follow.
+func (d *decision) mayBeRollback() bool {
+	status := d.stack().Status
+	isOpen := (d.intent == toDelete || d.intent == deployOrRollback) && d.stage != previewed
+	return d.intent == toRollBack || isOpen && (status == unknownStatus || status.IsRollback())
+}
+
+// repeatDeniedCall gives a rollback's call a second try, since even one that it can do without may leave a cluster behind.
+func (d *decision) repeatDeniedCall() *Action {
+	for _, result := range d.observed {
+		call := result.Call
+		if eksclient.Classify(result.Err) == eksclient.Denied && call.Operation != ReadStack && d.mayBeRollback() && len(d.observed.repliesTo(call)) == 1 {
+			return &Action{Verb: Do, Calls: []Call{call}, Pause: shortPause}
+		}
+	}
+	return nil
 }
 
 // meansNotYet reports whether the same call may succeed in a later poll.

@@ -64,6 +64,11 @@ func (d *decision) followUpdate(w work) (isBusy bool, next *Action) {
 	switch isMissing := eksclient.Classify(read.Err) == eksclient.NotFound; {
 	case !read.wasReceived():
 		return false, d.observed.read(call)
+	case isMissing && call.Addon != "": // EKS forgets an add-on's updates when the add-on is removed.
+		if addons, next := d.readAddons(w); next != nil || !addons.IsUpdatingAddon(call.Addon) {
+			return false, next
+		}
+		return true, d.saveAndWait(w, describeProgress(w))
 	case isMissing && isOwn: // EKS may not show a new update at once.
 		return true, d.saveAndWait(w, describeProgress(w))
 	case isMissing:

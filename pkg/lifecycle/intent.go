@@ -66,7 +66,7 @@ func (r Request) intentOfEvent() intent {
 		return toAttach
 	case r.RequestType == cfn.Create, r.EksPending == cfn.Creating:
 		return toCreate
-	case r.EksPending == cfn.Updating:
+	case r.EksPending == cfn.Updating, r.stage == previewed:
 		return toDeploy
 	case r.EksPending == cfn.RollingBack:
 		return toRollBack
@@ -85,9 +85,11 @@ func intentOfOwnRecord(own state.Request) intent {
 		return toReplace
 	case state.Rollback:
 		return toRollBack
-	default:
-		return toDeploy
 	}
+	if own.MayBeRollback {
+		return deployOrRollback
+	}
+	return toDeploy
 }
 
 // intentOfStatus returns what an Update is, if the stack's status is up to date.

@@ -17,6 +17,7 @@ package lifecycle
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/ekscfn/ekscfn/pkg/cfn"
 	"github.com/ekscfn/ekscfn/pkg/inventory"
@@ -30,6 +31,9 @@ import (
 func Decide(request Request, observed Observed) Action {
 	d := &decision{Request: request, observed: observed, intent: request.intentOfEvent()}
 	action := *d.next()
+	if again := d.repeatDeniedCall(); again != nil {
+		return *again
+	}
 	action.Started, action.Report = d.started, d.report
 	return action
 }
@@ -53,8 +57,8 @@ const (
 type Action struct {
 	Verb  Verb
 	Calls []Call
-	// AfterPause gives AWS a moment to catch up before the calls are made.
-	AfterPause bool
+	// Pause comes before the calls.
+	Pause time.Duration
 	// Retry says that a Wait or a Refuse only stands once there is no time left to start over.
 	Retry bool
 

@@ -2,12 +2,15 @@ package lifecycle
 
 import (
 	"slices"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/eks/types"
 
 	"github.com/ekscfn/ekscfn/pkg/cfn"
+	"github.com/ekscfn/ekscfn/pkg/eksclient"
 	"github.com/ekscfn/ekscfn/pkg/inventory"
 	"github.com/ekscfn/ekscfn/pkg/plan"
+	"github.com/ekscfn/ekscfn/pkg/stacktree"
 	"github.com/ekscfn/ekscfn/pkg/state"
 )
 
@@ -17,6 +20,7 @@ type Operation string
 // The operations that change nothing, and then those that do.
 const (
 	ReadStack     Operation = "read the stack"
+	ReadStackTree Operation = "read the stacks' resources and templates"
 	ReadResource  Operation = "read"
 	ReadUpdate    Operation = "read an update"
 	ReadInventory Operation = "read the inventory"
@@ -33,6 +37,8 @@ const (
 type Call struct {
 	Operation Operation
 	Ref       Ref
+	// StackID is the root stack's, for ReadStackTree.
+	StackID string
 	// UpdateID is for ReadUpdate, with Addon if it is an add-on's update.
 	UpdateID, Addon string
 	// Parts are for ReadInventory, which leaves out all but the Addons if any are named.
@@ -58,6 +64,7 @@ type Result struct {
 	Err  error
 
 	Stack     cfn.Stack
+	Tree      stacktree.Tree
 	Cluster   *types.Cluster
 	Profile   *types.FargateProfile
 	Update    *types.Update
@@ -75,6 +82,12 @@ type reply struct {
 }
 
 func (r reply) wasReceived() bool { return r.position > 0 }
+
+// wasDenied includes an old role that cannot be assumed, which may be the very mistake that is being rolled back.
+func (r reply) wasDenied() bool {
+	class := eksclient.Classify(r.Err)
+	return class == eksclient.Denied || class == eksclient.Propagating && r.Call.Ref.inOldAccount
+}
 
 func (c Call) isSameAs(other Call) bool {
 	return c.Operation == other.Operation && c.Ref == other.Ref && c.UpdateID == other.UpdateID && c.Parts == other.Parts && c.key == other.key
@@ -104,15 +117,22 @@ func (o Observed) readAfter(position int, calls ...Call) *Action {
 	return &Action{Verb: Read, Calls: calls}
 }
 
-// lookAgain repeats a read after a pause, until it has been made that often.
-func (o Observed) lookAgain(call Call, looks int) *Action {
-	for _, result := range o {
-		if call.isSameAs(result.Call) {
-			looks--
+func (o Observed) repliesTo(call Call) (replies []Result) {
+	for i := range o {
+		if call.isSameAs(o[i].Call) {
+			replies = append(replies, o[i])
 		}
 	}
-	if looks <= 0 {
+	return replies
+}
+
+// shortPause gives AWS a moment to catch up.
+const shortPause = 500 * time.Millisecond
+
+// lookAgain repeats a read after a pause, until it has been made that often.
+func (o Observed) lookAgain(call Call, looks int, pause time.Duration) *Action {
+	if len(o.repliesTo(call)) >= looks {
 		return nil
 	}
-	return &Action{Verb: Read, Calls: []Call{call}, AfterPause: true}
+	return &Action{Verb: Read, Calls: []Call{call}, Pause: pause}
 }

@@ -1,6 +1,9 @@
 package lifecycle
 
 import (
+	"cmp"
+
+	"github.com/ekscfn/ekscfn/pkg/spec"
 	"github.com/ekscfn/ekscfn/pkg/state"
 )
 
@@ -21,7 +24,7 @@ const (
 
 // ownershipOf judges a resource that exists.
 func ownershipOf(live resource, claimant state.Owner) ownership {
-	switch owner := live.record.Owner; {
+	switch owner := live.owner(); {
 	case owner == "":
 		return untagged
 	case !owner.Is(claimant):
@@ -30,6 +33,22 @@ func ownershipOf(live resource, claimant state.Owner) ownership {
 		return unreported
 	}
 	return ours
+}
+
+// owner goes by the provider's tag or, failing that, by those that CloudFormation gives its own types.
+func (r resource) owner() state.Owner {
+	return cmp.Or(r.record.Owner, state.NativeOwner(r.tags))
+}
+
+// takesOverUnasked reports whether an adoption would take the resource from another of the
+// provider's. CloudFormation's tags stay on a cluster that it has retained, so they need no consent.
+func (r Request) takesOverUnasked(live resource) bool {
+	return live.record.Owner.Excludes(r.owner) && !live.record.Owner.IsNamed(r.new.TakeOverFrom)
+}
+
+// asksToTakeOver reports whether the Update newly names the resource's owner in TakeOverFrom.
+func (r Request) asksToTakeOver(live resource) bool {
+	return live.ownership == anothers && live.owner().IsNamed(r.new.TakeOverFrom) && !live.owner().IsNamed(spec.OrZero(r.old.Common).TakeOverFrom)
 }
 
 func (r resource) isMarkedUnreported() bool {

@@ -35,7 +35,7 @@ func TestAClusterMovesBetweenStacks(t *testing.T) {
 	to := from.through(from.provider)
 
 	to.succeeds(with(cluster(named, apiLogs), observe))
-	to.succeeds(cluster(named, apiLogs))
+	to.succeeds(with(cluster(named, apiLogs), takeOver))
 	assert.Empty(t, from.delete())
 
 	assert.Subset(t, to.settings(), map[string]string{"logs": "api", "public endpoint": "off"})
@@ -44,7 +44,7 @@ func TestAClusterMovesBetweenStacks(t *testing.T) {
 }
 
 func TestRollingAnAdoptionBackStopsItAndGivesTheClusterBack(t *testing.T) {
-	wanted := cluster(named, apiLogs, upgrade)
+	wanted := with(cluster(named, apiLogs, upgrade), takeOver)
 	for way, adopt := range map[string]func(*world){
 		"in two deploys": func(w *world) {
 			w.succeeds(with(wanted, observe))

@@ -27,8 +27,8 @@ type properties struct {
 	name             string
 	maxGeneratedName int
 	tags             map[string]string
-	// These two are only worked out if they are needed, which in most polls they are not.
-	fingerprint func() string
+	// These are only worked out if they are needed, which in most polls they are not.
+	fingerprint, asSent func() string
 	// invalid returns nil if there is nothing wrong with them.
 	invalid func() *refusal.Refusal
 }
@@ -53,6 +53,7 @@ func readCluster(raw map[string]any, rules validation.Options) properties {
 			addons := slices.Sorted(slices.Values(cluster.VersionChanges.Addons))
 			return state.Fingerprint(plan.Normal(&cluster.Config), cluster.Allows(policy.Update), addons)
 		}),
+		asSent: sync.OnceValue(func() string { return state.Fingerprint(raw) }),
 		invalid: sync.OnceValue(func() *refusal.Refusal {
 			_, problems := validation.ReadCluster(raw, rules)
 			return validation.Refusal(problems)
@@ -86,6 +87,7 @@ func readProfile(raw map[string]any, rules validation.Options) properties {
 		fingerprint: sync.OnceValue(func() string {
 			return state.Fingerprint(spec.Flatten(&profile.Config), profile.Allows(policy.Update))
 		}),
+		asSent: sync.OnceValue(func() string { return state.Fingerprint(raw) }),
 		invalid: sync.OnceValue(func() *refusal.Refusal {
 			_, problems := validation.ReadProfile(raw, rules)
 			return validation.Refusal(problems)

@@ -34,7 +34,7 @@ func (r Request) reasonToDeleteNamed(live resource) (reason reasonToDelete, obje
 	case !r.policiesAllowDeletion():
 		return noReason, "the policies keep it"
 	case live.ownership == anothers:
-		return noReason, "it belongs to " + live.record.Owner.Label()
+		return noReason, "it belongs to " + live.owner().Label()
 	case r.wasSentBefore(live.createdAt), r.EksCreatedAt != "" && r.EksCreatedAt != live.creationTime():
 		return noReason, "it was created after this request was sent"
 	case isStranger:
@@ -58,6 +58,13 @@ func (r Request) reasonToCleanUp(found resource, rollback state.Request) reasonT
 		return moveUndone
 	}
 	return noReason
+}
+
+// mayBeSuccessor reports whether a replacement of the live resource may have made the candidate. An
+// unreported profile can also be the stack's own from earlier, under a role that may not mark it as reported.
+func (r Request) mayBeSuccessor(candidate, live resource, stack cfn.Stack) bool {
+	isNewer := live.exists() && candidate.createdAt.After(live.createdAt) || r.isFromThisUpdate(candidate.createdAt, stack)
+	return candidate.ownership == unreported && (candidate.cluster != nil || isNewer)
 }
 
 // reasonToMakeRoom judges a resource that has the name that this request wants to create.

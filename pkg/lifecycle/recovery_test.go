@@ -193,7 +193,7 @@ func TestARequestThatTheStackDoesNotWaitForChangesNothing(t *testing.T) {
 
 			calls := w.sim.TakeCalls()
 			assert.False(t, slices.ContainsFunc(calls, simulator.Call.Writes), status)
-			assert.Len(t, slices.DeleteFunc(calls, func(c simulator.Call) bool { return c.Operation != "DescribeStacks" }), 2, "it looks twice")
+			assert.Len(t, slices.DeleteFunc(calls, func(c simulator.Call) bool { return c.Operation != "DescribeStacks" }), 4, "the status may be stale")
 		}
 	}
 }

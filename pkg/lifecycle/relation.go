@@ -13,14 +13,14 @@ import (
 type relation int
 
 const (
-	// missing is no record, or another owner's.
+	// missing is no record, another owner's, or one about other properties.
 	missing relation = iota
 	own
 	// itsDeploy is the record of the deploy that this rollback undoes.
 	itsDeploy
 	// unsettled is the record of an earlier request that left the resource other than as the stack has it.
 	unsettled
-	// settled is history: the stack has moved on from it.
+	// settled is the record of an earlier request that left the resource as the stack has it.
 	settled
 )
 
@@ -28,13 +28,13 @@ const (
 // Only its methods compare fingerprints.
 type lastRequest struct {
 	state.Record
-	// id, old and new are the Update's ID, and the fingerprints of its properties.
-	id, old, new string
+	// id is the Update's. old and new are the fingerprints of what its properties mean, and the others of how they were sent.
+	id, old, new, oldAsSent, newAsSent string
 }
 
 // lastRequestTo returns an empty record unless the last request to the resource was from this stack's.
 func (r Request) lastRequestTo(live resource) lastRequest {
-	last := lastRequest{id: r.id, old: r.old.fingerprint(), new: r.new.fingerprint()}
+	last := lastRequest{id: r.id, old: r.old.fingerprint(), new: r.new.fingerprint(), oldAsSent: r.old.asSent(), newAsSent: r.new.asSent()}
 	if live.ownership != anothers {
 		last.Record = live.record
 		last.Request = last.Request.WithFingerprints(r.Event, last.old, last.new)
@@ -54,18 +54,55 @@ func (l lastRequest) relationToDeploy() relation {
 	return settled
 }
 
+// relationToRollback relies on a deploy recording itself before its first change. So a finished
+// record that ends where the rollback does is an earlier request's, and leaves nothing to undo.
 func (l lastRequest) relationToRollback() relation {
-	switch request := l.Request; {
+	request := l.Request
+	isReversed := request.Kind == state.Update && request.FromAsSent == l.newAsSent && request.ToAsSent == l.oldAsSent
+	switch {
 	case request.ID == "":
 		return missing
-	case request.Kind == state.Create:
+	case request.To == l.new && (request.Kind == state.Create || l.IsFinished()) && !isReversed:
 		return settled
+	case request.Kind == state.Create:
+		return missing
 	case request.To == l.old:
 		return itsDeploy
 	case request.From == l.new, l.isUnsettledAt(l.new):
 		return unsettled
 	}
-	return settled
+	return missing
+}
+
+// coversRollback reports whether the record holds all that has changed since the
+// properties to which a rollback returns. If not, the rollback goes by the templates too.
+func (l lastRequest) coversRollback() bool {
+	if l.Request.To == l.old && l.old != l.new {
+		return l.Request.From == l.new && l.changedNothing()
+	}
+	return l.Request.From == l.new || l.Request.To == l.new
+}
+
+// changedNothing reports whether the request was refused or made a replacement, and took up no earlier work.
+func (l lastRequest) changedNothing() bool {
+	isInPlace := l.Request.Kind != state.Refused && l.Request.Kind != state.Replace
+	return !isInPlace && l.Step.Request == l.Request.ID && !l.Step.Unverified
+}
+
+// leadsBackToSameMeaning reports whether the Update changes no setting, and returns to the very properties that the record ends at.
+func (l lastRequest) leadsBackToSameMeaning() bool {
+	return l.old == l.new && l.Request.ToAsSent == l.newAsSent && l.oldAsSent != l.newAsSent
+}
+
+// isRecordOfThisDeploy reports whether a rollback need not wait for a later record to show.
+func (r Request) isRecordOfThisDeploy(l lastRequest, stack cfn.Stack) bool {
+	if l.relationToRollback() != itsDeploy {
+		return false
+	}
+	if r.canCompareTimes(stack) {
+		return r.isFromThisUpdate(l.Request.StartedAt, stack)
+	}
+	return l.Request.Kind == state.Update // Without a rollback, the same deploy may have been refused once and run later.
 }
 
 // isUnsettledAt reports whether the last request left the resource other than as these properties say.
@@ -108,8 +145,11 @@ func (r Request) mayBeCancelledDeploy(l lastRequest, stack cfn.Stack) bool {
 	return !isDeploy && request.To == l.old && l.old != l.new
 }
 
-// isSuperseded reports whether a later request has recorded itself on the resource.
+// isSuperseded reports whether a later request has recorded itself on the resource. That
+// is no concern of a request that only observes, or that has not touched another owner's.
 func (r Request) isSuperseded(live resource) bool {
-	latest, startedAt := live.shownRecord.Request, cmp.Or(r.SentAt(), r.handed.Request.StartedAt)
-	return latest.ID != r.id && (latest.Follows(r.id) || !startedAt.IsZero() && latest.StartedAt.After(startedAt))
+	latest, handed := live.shownRecord.Request, r.handed.Request
+	isWriting := handed.ID != "" && !handed.ReadOnly || live.ownership != anothers && r.new.Allows(policy.Update)
+	startedAt := cmp.Or(r.SentAt(), handed.StartedAt)
+	return latest.ID != r.id && (latest.Follows(r.id) || isWriting && !startedAt.IsZero() && latest.StartedAt.After(startedAt))
 }

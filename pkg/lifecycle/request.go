@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
+
 	"github.com/ekscfn/ekscfn/pkg/cfn"
 	"github.com/ekscfn/ekscfn/pkg/eksclient"
 	"github.com/ekscfn/ekscfn/pkg/spec"
@@ -81,23 +83,34 @@ func (r Request) isFromThisUpdate(moment time.Time, stack cfn.Stack) bool {
 	return r.canCompareTimes(stack) && !moment.Before(stack.LastUpdated.Truncate(time.Second))
 }
 
-func (r Request) mayBeFromEarlierUpdate(moment time.Time, stack cfn.Stack) bool {
-	return r.canCompareTimes(stack) && !r.isFromThisUpdate(moment, stack)
-}
-
 // canCompareTimes reports whether records and the stack both give times on CloudFormation's clock.
 func (r Request) canCompareTimes(stack cfn.Stack) bool {
 	return !r.SentAt().IsZero() && !stack.LastUpdated.IsZero()
 }
 
-// Role returns whom to act as, under the session name that the CDK's handler uses.
-func (r Request) Role() eksclient.Role {
-	if r.new.AssumeRoleArn == "" {
+// RoleFor returns whom to act as for a resource, under the session name that the CDK's handler uses.
+func (r Request) RoleFor(ref Ref) eksclient.Role {
+	stated := r.new
+	if ref.inOldAccount {
+		stated = r.old
+	}
+	if stated.AssumeRoleArn == "" {
 		return eksclient.Role{}
 	}
 	const maxSessionName = 64
 	session := state.Plain("AWSCDK.EKSCluster."+string(r.RequestType)+"."+r.RequestID, maxSessionName)
-	return eksclient.Role{ARN: r.new.AssumeRoleArn, ExternalID: r.new.ExternalID, SessionName: strings.ReplaceAll(session, "/", "_")}
+	return eksclient.Role{ARN: stated.AssumeRoleArn, ExternalID: stated.ExternalID, SessionName: strings.ReplaceAll(session, "/", "_")}
+}
+
+// accountOf returns the account in which properties act. Without a role that is the function's, taken to be the stack's.
+func (r Request) accountOf(p properties) string {
+	role, _ := arn.Parse(spec.OrZero(p.Common).AssumeRoleArn)
+	stack, _ := arn.Parse(r.StackID)
+	return cmp.Or(role.AccountID, stack.AccountID)
+}
+
+func (r Request) changesAccount() bool {
+	return r.RequestType == cfn.Update && r.accountOf(r.old) != r.accountOf(r.new)
 }
 
 // newResource returns the resource that the request would create.
@@ -108,6 +121,7 @@ func (r Request) newResource() Ref {
 // hasMadeUpID reports whether the physical ID stands for a Create that never named its resource.
 func (r Request) hasMadeUpID() bool {
 	// A waiter uses a marker that is no valid name as the ID when onEvent fails a Create.
-	isMarker := r.RequestType == cfn.Update && !Ref{Cluster: r.PhysicalResourceID}.canExist()
-	return isMarker || strings.HasPrefix(r.PhysicalResourceID, r.MadeUpID("")) && r.PhysicalResourceID != r.new.name
+	isMarker := r.RequestType != cfn.Create && !Ref{Cluster: r.PhysicalResourceID}.canExist()
+	isStated := r.PhysicalResourceID == r.new.name || r.PhysicalResourceID == r.old.name
+	return isMarker || strings.HasPrefix(r.PhysicalResourceID, r.MadeUpID("")) && !isStated
 }

@@ -21,7 +21,11 @@ import (
 )
 
 // Ref names a cluster or, if Profile is set, a Fargate profile.
-type Ref struct{ Cluster, Profile string }
+type Ref struct {
+	Cluster, Profile string
+	// inOldAccount is set if only the role of the old properties can see it.
+	inOldAccount bool
+}
 
 func (r Ref) name() string { return cmp.Or(r.Profile, r.Cluster) }
 
@@ -37,7 +41,7 @@ func (r Ref) path() string { return strings.TrimSuffix(r.Cluster+"/"+r.Profile, 
 
 func parsePath(path string) Ref {
 	cluster, profile, _ := strings.Cut(path, "/")
-	return Ref{cluster, profile}
+	return Ref{Cluster: cluster, Profile: profile}
 }
 
 // canExist is false for a name that EKS allows nobody, such as the physical ID of a Create that made nothing.
@@ -69,6 +73,7 @@ type resource struct {
 	tags        map[string]string
 	// record is what the tags say, and shownRecord what EKS showed, which may lack the latest writes.
 	record, shownRecord state.Record
+	shownMarker         string
 }
 
 func (r resource) exists() bool { return r.status != "" }
@@ -99,7 +104,7 @@ func (d *decision) readResource(ref Ref) (resource, *Action) {
 
 // readIfAllowed is readResource for a name that the role may not cover.
 func (d *decision) readIfAllowed(ref Ref) (resource, *Action) {
-	if eksclient.Classify(d.observed.replyTo(ref.readCall()).Err) == eksclient.Denied {
+	if d.observed.replyTo(ref.readCall()).wasDenied() {
 		return resource{ref: ref, ownership: unreadable}, nil
 	}
 	return d.readResource(ref)
@@ -146,7 +151,7 @@ func resourceIn(result Result) resource {
 		r.arn, r.status, r.createdAt, r.tags = aws.ToString(p.FargateProfileArn), string(p.Status), aws.ToTime(p.CreatedAt), p.Tags
 	}
 	r.shownRecord = state.Read(r.tags)
-	r.record = r.shownRecord
+	r.record, r.shownMarker = r.shownRecord, r.tags[state.MarkerTag]
 	return r
 }
 
@@ -166,7 +171,9 @@ func (d *decision) withChanges(r resource) resource {
 
 func (r resource) withTags(change plan.Retag) resource {
 	tags := union(r.tags, change.Set)
-	maps.DeleteFunc(tags, func(key, _ string) bool { return slices.Contains(change.Remove, key) })
+	maps.DeleteFunc(tags, func(key, _ string) bool {
+		return slices.Contains(change.Remove, key) || slices.Contains(change.Tidy, key)
+	})
 	r.tags, r.record = tags, state.Read(tags)
 	if r.cluster != nil {
 		r.cluster = new(*r.cluster)

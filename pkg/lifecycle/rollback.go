@@ -1,6 +1,8 @@
 package lifecycle
 
 import (
+	"cmp"
+
 	"github.com/ekscfn/ekscfn/pkg/inventory"
 	"github.com/ekscfn/ekscfn/pkg/plan"
 	"github.com/ekscfn/ekscfn/pkg/policy"
@@ -9,23 +11,18 @@ import (
 
 // rollBack begins the way back from a deploy. Its old properties are that deploy's.
 func (d *decision) rollBack(live resource) *Action {
-	w, last := d.newWork(live, state.Rollback), d.lastRequestTo(live)
+	if _, next := d.readStack(); next != nil {
+		return next
+	}
+	last := d.lastRequestTo(live)
 	if d.mayBeCancelledDeploy(last, d.stack()) {
 		return d.doNothing(live)
 	}
-	relation := last.relationToRollback()
-	hasRecord := relation == itsDeploy || relation == unsettled
-	if hasRecord {
-		w.takeUp(last.Record)
-	}
-	if !hasRecord || d.mayBeFromEarlierUpdate(last.Request.StartedAt, d.stack()) {
-		if next := d.assumeDeploy(&w); next != nil {
+	w, deploy := d.newRollback(live)
+	if !d.isRecordOfThisDeploy(last, d.stack()) {
+		if next := cmp.Or(d.awaitLateRecord(w), d.findSuccessor(&w, deploy)); next != nil {
 			return next
 		}
-		w.request.ReadOnly = w.request.ReadOnly && !hasRecord
-	}
-	if !live.ownership.allowsChanges() || !d.new.Allows(policy.Update) && !w.request.Adopted {
-		w.request.ReadOnly = true
 	}
 	if !w.request.ReadOnly {
 		undo := d.new.planRollback(d.old, live, w.history())
@@ -36,27 +33,57 @@ func (d *decision) rollBack(live resource) *Action {
 	return d.carryOut(w)
 }
 
-// assumeDeploy stands in for a record that was removed, does not show yet, or was
-// never written. It works out what the deploy would have set out to do.
-func (d *decision) assumeDeploy(w *work) *Action {
-	deploy := d.old.planDeploy(d.new, w.live, plan.History{}, inventory.Inventory{})
-	switch {
-	case d.old.invalid() != nil, deploy.Action == plan.Refuse:
-		w.request.ReadOnly = true
-	case deploy.SwitchesResource():
-		w.request.ReadOnly = true
-		candidates, next := d.findCandidates(d.old)
-		for _, candidate := range candidates {
-			// An older one may be the stack's own, under a role that could not mark it as reported.
-			isFromThisUpdate := candidate.ownership == unreported && !d.mayBeFromEarlierUpdate(candidate.createdAt, d.stack())
-			if candidate.ref != w.live.ref && (isFromThisUpdate || deploy.Attach != "") {
-				w.request.Successor = candidate.ref.path()
-			}
-		}
-		return next
-	default:
-		w.step.Tried = sortedUnion(w.step.Tried, deploy.UpdateKinds())
-		w.step.Unverified = w.step.Unverified || len(deploy.Steps) > 0
+// newRollback returns the work of a rollback, and what its deploy would still do to the resource as it is.
+func (r Request) newRollback(live resource) (work, plan.Plan) {
+	w, last := r.newWork(live, state.Rollback), r.lastRequestTo(live)
+	deploy := plan.Plan{Action: plan.Refuse}
+	if r.old.invalid() == nil {
+		deploy = r.old.planDeploy(r.new, live, plan.History{}, inventory.Inventory{})
 	}
-	return nil
+	mayHaveRun := deploy.Action != plan.Refuse && !deploy.SwitchesResource()
+
+	relation := last.relationToRollback()
+	switch relation {
+	case itsDeploy, unsettled:
+		w.takeUp(last.Record)
+		mayHaveRun = true
+		if last.changedNothing() {
+			w.request.Found = plan.Found{}
+		}
+	case settled:
+		mayHaveRun = mayHaveRun && last.old != last.new
+	default: // The record was removed, so any step may have been sent.
+		w.step.Tried, w.step.Unverified = deploy.UpdateKinds(), len(deploy.Steps) > 0
+	}
+	w.request.OnlyRecorded = last.coversRollback()
+	w.request.ReadOnly = !mayHaveRun || !live.ownership.allowsChanges() || !r.new.Allows(policy.Update) && !w.request.Adopted
+	return w, deploy
+}
+
+// awaitLateRecord makes sure that no later record is still to show. EKS gives no bound for
+// that, so the rollback writes a tag of its own: once that shows, so does all that came before.
+func (d *decision) awaitLateRecord(w work) *Action {
+	if w.request.ReadOnly || w.live.record.Request.ID == "" || w.live.shownMarker == d.id {
+		return nil
+	}
+	call := w.live.tagCall(plan.Retag{Set: map[string]string{state.MarkerTag: d.id}})
+	written := d.observed.replyTo(call)
+	if !written.wasReceived() || written.Err != nil {
+		return d.changeTagsIfAllowed(call)
+	}
+	return d.awaitTags(w.live, written)
+}
+
+// findSuccessor looks for what a deploy made or attached to in the resource's place, in case it could not record that.
+func (d *decision) findSuccessor(w *work, deploy plan.Plan) *Action {
+	if !deploy.SwitchesResource() {
+		return nil
+	}
+	candidates, next := d.findCandidates(d.old)
+	for _, candidate := range candidates {
+		if candidate.ref.path() != w.live.ref.path() && (deploy.Attach != "" || d.mayBeSuccessor(candidate, w.live, d.stack())) {
+			w.request.Successor = candidate.ref.path()
+		}
+	}
+	return next
 }

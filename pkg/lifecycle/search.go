@@ -13,14 +13,14 @@ func (d *decision) findCandidates(p properties) ([]resource, *Action) {
 	names := []string{p.name}
 	if p.name == "" {
 		var next *Action
-		if names, next = d.listGeneratedNames(p.ref("")); next != nil {
+		if names, next = d.listGeneratedNames(d.whereDeployActed(p.ref(""))); next != nil {
 			return nil, next
 		}
 	}
 	candidates := make([]resource, len(names))
 	for i, name := range names {
 		var next *Action
-		if candidates[i], next = d.readIfAllowed(p.ref(name)); next != nil {
+		if candidates[i], next = d.readIfAllowed(d.whereDeployActed(p.ref(name))); next != nil {
 			return nil, next
 		}
 		if next := d.awaitCreationTags(candidates[i]); next != nil {
@@ -29,6 +29,12 @@ func (d *decision) findCandidates(p properties) ([]resource, *Action) {
 	}
 	slices.SortStableFunc(candidates, func(a, b resource) int { return a.createdAt.Compare(b.createdAt) })
 	return candidates, nil
+}
+
+// whereDeployActed has a rollback look for what its deploy made in the account of that deploy's role.
+func (d *decision) whereDeployActed(ref Ref) Ref {
+	ref.inOldAccount = d.intent == toRollBack && d.changesAccount()
+	return ref
 }
 
 // awaitCreationTags waits while a resource is too new to tell whose it is.
@@ -49,10 +55,10 @@ func (d *decision) listGeneratedNames(within Ref) ([]string, *Action) {
 		return nil, next
 	}
 	list := d.observed.replyTo(call)
-	switch class := eksclient.Classify(list.Err); {
-	case class == eksclient.Denied:
+	switch {
+	case list.wasDenied():
 		d.warn("a %s that a cancelled request made may be left behind: %s", d.kind, eksclient.Explain(list.Err))
-	case list.Err != nil && class != eksclient.NotFound:
+	case list.Err != nil && eksclient.Classify(list.Err) != eksclient.NotFound:
 		return nil, d.failed("look for a "+string(d.kind)+" that a cancelled request made", list.Err)
 	}
 	return slices.DeleteFunc(slices.Clone(list.Names), func(name string) bool { return !d.MayHaveGenerated(name) }), nil

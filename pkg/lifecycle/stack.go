@@ -1,6 +1,10 @@
 package lifecycle
 
 import (
+	"cmp"
+	"slices"
+	"time"
+
 	"github.com/ekscfn/ekscfn/pkg/cfn"
 	"github.com/ekscfn/ekscfn/pkg/eksclient"
 	"github.com/ekscfn/ekscfn/pkg/refusal"
@@ -8,6 +12,12 @@ import (
 
 // unknownStatus is the status of a stack that may not be read, or cannot be reached.
 const unknownStatus cfn.StackStatus = ""
+
+// A stack's status can be stale, and can go backwards. One that surprises is believed after four looks in ten seconds.
+const (
+	looksAtStack      = 4
+	pauseBetweenLooks = 10 * time.Second / (looksAtStack - 1)
+)
 
 var stackCall = Call{Operation: ReadStack}
 
@@ -23,27 +33,52 @@ func (d *decision) readStack() (cfn.StackStatus, *Action) {
 		return unknownStatus, d.observed.read(stackCall)
 	case reply.Err == nil:
 		return reply.Stack.Status, nil
-	case eksclient.AsksToTryLater(reply.Err):
+	case eksclient.AsksToTryLater(reply.Err), len(d.observed.repliesTo(stackCall)) > 1: // It could be read a moment ago.
 		return unknownStatus, d.failed("read the stack's status", reply.Err)
 	}
 	d.started.EksStackUnreadable = true
 	return unknownStatus, nil
 }
 
-// refuseIfLate stops a request that CloudFormation has given up on, or is a duplicate
-// of one that it has had an answer to. The status may lag, so it gets a second look.
+// lookAtStackAgain returns nil once the stack has had all its looks.
+func (d *decision) lookAtStackAgain() *Action {
+	return d.observed.lookAgain(stackCall, looksAtStack, pauseBetweenLooks)
+}
+
+// refuseIfLate stops a request that CloudFormation has given up on, or is a duplicate of one that it has had an answer to.
 func (d *decision) refuseIfLate() *Action {
-	status, next := d.readStack()
-	if d.stage == arrived && d.wasSentBefore(d.stack().LastUpdated) {
+	if status, next := d.readStack(); status == unknownStatus || d.stage == previewed {
+		return next
+	}
+	replies := d.observed.repliesTo(stackCall)
+	isAwaited := func(reply Result) bool { return d.intent.isAwaitedIn(reply.Stack.Status, d.RequestType) }
+	against := slices.DeleteFunc(slices.Clone(replies), isAwaited)
+	switch last := len(replies) - 1; {
+	case d.wasSentBefore(d.stack().LastUpdated):
 		return refuse(refusal.New(refusal.Superseded))
+	case len(against) == 0, isAwaited(replies[last]) && isAwaited(replies[last-1]):
+		return nil
+	case isAwaited(replies[last]) || len(against) < looksAtStack:
+		return &Action{Verb: Read, Calls: []Call{stackCall}, Pause: pauseBetweenLooks}
 	}
-	if status == unknownStatus || d.intent.isAwaitedIn(status, d.RequestType) {
+	return refuse(refusal.New(refusal.Late, string(d.stack().Status)))
+}
+
+// refuseIfLateTwice comes before a change that no later request puts right.
+func (d *decision) refuseIfLateTwice() *Action {
+	if next := d.refuseIfLate(); next != nil || d.stack().Status == unknownStatus {
 		return next
 	}
-	if next := d.observed.lookAgain(stackCall, 2); next != nil {
-		return next
+	return d.observed.lookAgain(stackCall, 2, shortPause)
+}
+
+// isRollingBack tells the Delete of a rollback from any other. It is false if the stack cannot be read.
+func (d *decision) isRollingBack() (bool, *Action) {
+	status, next := d.readStack()
+	if status.IsRollback() || d.stack().Status == unknownStatus {
+		return status.IsRollback(), next
 	}
-	return refuse(refusal.New(refusal.Late, string(status)))
+	return false, cmp.Or(next, d.lookAtStackAgain())
 }
 
 // checkStackFirst is how onEvent begins: it reads the stack, and the resource at the
@@ -52,10 +87,7 @@ func (d *decision) checkStackFirst(ref Ref) *Action {
 	if d.stage != arrived {
 		return nil
 	}
-	if next := d.readStackAndResourceAfter(0, ref); next != nil {
-		return next
-	}
-	return d.refuseIfLate()
+	return cmp.Or(d.readStackAndResourceAfter(0, ref), d.refuseIfLate())
 }
 
 func (d *decision) readStackAndResourceAfter(position int, ref Ref) *Action {

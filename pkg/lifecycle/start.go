@@ -3,7 +3,6 @@ package lifecycle
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/eks"
@@ -65,7 +64,7 @@ func announce(progress state.Step, step plan.Step, number int) state.Step {
 
 // wasAnnouncedEarlier reports whether another invocation, or another try of this one, may have sent the step.
 func (d *decision) wasAnnouncedEarlier(w work) bool {
-	firstRead := d.observed[slices.IndexFunc(d.observed, func(result Result) bool { return w.live.ref.readCall().isSameAs(result.Call) })]
+	firstRead := d.observed.repliesTo(w.live.ref.readCall())[0]
 	isThisStep := func(step state.Step) bool { return step.Request == d.id && step.Key == w.step.Key && step.MayBeSent }
 	return isThisStep(resourceIn(firstRead).shownRecord.Step) || isThisStep(d.handed.Step)
 }

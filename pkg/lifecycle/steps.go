@@ -24,7 +24,7 @@ func (d *decision) carryOut(w work) *Action {
 		return d.complete(w.live)
 	}
 	if w.step.Finished {
-		return cmp.Or(d.markReported(w.live), d.complete(w.live))
+		return cmp.Or(d.markReported(w.live), d.confirmFinished(w), d.complete(w.live))
 	}
 
 	isBusy, next := d.followUpdate(w)
@@ -42,6 +42,16 @@ func (d *decision) carryOut(w work) *Action {
 	}
 	w.step.Finished, w.step.Unverified = true, false
 	return cmp.Or(d.saveIfPossible(w), d.markReported(w.live), d.complete(w.live))
+}
+
+// confirmFinished holds a deploy's success back until EKS shows it as finished.
+// The next request would otherwise take it up as unsettled, and its rollback would undo it.
+func (d *decision) confirmFinished(w work) *Action {
+	shown := w.live.shownRecord
+	if w.isRollback() || shown.Request.ID == "" || shown.Request.ID == d.id && shown.IsFinished() {
+		return nil
+	}
+	return d.awaitTags(w.live, d.lastTagsWritten())
 }
 
 // doNothing ends an Update that has nothing to change or to record.

@@ -9,6 +9,7 @@ import (
 	"github.com/ekscfn/ekscfn/pkg/plan"
 	"github.com/ekscfn/ekscfn/pkg/policy"
 	"github.com/ekscfn/ekscfn/pkg/refusal"
+	"github.com/ekscfn/ekscfn/pkg/spec"
 	"github.com/ekscfn/ekscfn/pkg/state"
 	"github.com/ekscfn/ekscfn/pkg/validation"
 )
@@ -69,32 +70,48 @@ func (d *decision) saveAndWait(w work, reason string) *Action {
 	return cmp.Or(d.save(w), wait(reason))
 }
 
+func (d *decision) lastTagsWritten() reply {
+	return d.observed.latest(func(call Call) bool { return call.Operation == ChangeTags })
+}
+
+// awaitTags waits until EKS shows what this invocation has written, which the next decision then sees.
+func (d *decision) awaitTags(live resource, written reply) *Action {
+	return cmp.Or(d.observed.readAfter(written.position, live.ref.readCall()), wait(tagsToShow(live)))
+}
+
 func (d *decision) unsavedTags(w work) plan.Retag {
 	if w.request.ReadOnly {
 		return plan.Retag{}
 	}
+	return d.recordFor(w, d.ownerAfter(w))
+}
+
+// recordFor returns what the tags lack of the work. The owner is written with each new record.
+func (r Request) recordFor(w work, owner state.Owner) plan.Retag {
 	change := plan.Retag{Set: map[string]string{state.StepTag: w.step.String()}}
-	if recorded := w.live.record.Request; recorded.ID != d.id || recorded.Kind != w.request.Kind {
+	if recorded := w.live.record.Request; recorded.ID != r.id || recorded.Kind != w.request.Kind {
 		maps.Copy(change.Set, w.request.Tags())
-		change.Remove = state.Leftovers(w.live.tags, change.Set)
-		if owner := d.ownerAfter(w); owner != "" {
+		change.Tidy = state.Leftovers(w.live.tags, change.Set)
+		if owner != "" {
 			change.Set[state.OwnerTag] = string(owner)
 		} else if w.live.record.Owner != "" {
-			change.Remove = append(change.Remove, state.OwnerTag)
+			change.Remove = []string{state.OwnerTag}
 		}
 	}
-	// The owner is written with every new record, even if it is unchanged: isFirstWrite goes by that.
+	// An unchanged owner stays in, since isFirstWrite goes by that.
 	maps.DeleteFunc(change.Set, func(key, value string) bool { return w.live.tags[key] == value && key != state.OwnerTag })
 	return change
 }
 
 // ownerAfter returns whose the resource is once the work is recorded.
-func (d *decision) ownerAfter(w work) state.Owner {
+func (r Request) ownerAfter(w work) state.Owner {
+	previous := w.request.PreviousOwner
+	returnsToBeforeAdoption := !r.new.Allows(policy.Update) || previous.IsNamed(spec.OrZero(r.old.Common).TakeOverFrom) && !previous.IsNamed(r.new.TakeOverFrom)
 	switch kind := w.request.Kind; {
 	case kind == state.Update, kind == state.Attach:
-		return d.owner
-	case kind == state.Rollback && w.request.Adopted && (w.live.record.Request.Kind == state.Attach || !d.new.Allows(policy.Update)):
-		return w.request.PreviousOwner
+		return r.owner
+	case kind == state.Rollback && w.request.Adopted && returnsToBeforeAdoption:
+		return previous
 	}
 	return w.live.record.Owner
 }
@@ -113,5 +130,5 @@ func (d *decision) tagsNeeded(w work, p plan.Plan) int {
 	record, change := d.unsavedTags(w), p.Retag()
 	keys := union(w.live.tags, record.Set)
 	maps.DeleteFunc(keys, func(key, _ string) bool { return strings.HasPrefix(strings.ToLower(key), "aws:") }) // EKS does not count these.
-	return max(len(keys), len(union(keys, change.Set))-len(change.Remove)) - len(record.Remove)
+	return max(len(keys), len(union(keys, change.Set))-len(change.Remove)) - len(record.Remove) - len(record.Tidy)
 }

@@ -31,9 +31,8 @@ func (d *decision) resumeOrBegin() *Action {
 	if next := d.checkStackFirst(d.old.ref(d.PhysicalResourceID)); next != nil {
 		return next
 	}
-	if !d.stage.isPoll() {
-		status, _ := d.readStack()
-		d.conclude(intentOfStatus(status))
+	if d.stage == arrived {
+		d.conclude(intentOfStatus(d.stack().Status))
 	}
 	live, next := d.readCurrent()
 	if next != nil {
@@ -63,15 +62,15 @@ func (d *decision) resumeOrBegin() *Action {
 
 // begin concludes what an Update is, and starts it.
 func (d *decision) begin(live resource) *Action {
-	if d.intent == deployOrRollback {
+	if d.intentOfEvent() == deployOrRollback {
 		status, next := d.readStack()
 		if next != nil {
 			return next
 		}
-		d.conclude(intentOfStatus(status))
-	}
-	if d.intent == deployOrRollback {
-		d.conclude(d.intentOfHistory(live))
+		what, isSure := weigh(intentOfStatus(status), d.intentOfHistory(live), len(d.observed.repliesTo(stackCall)))
+		if d.conclude(what); !isSure {
+			return d.lookAtStackAgain()
+		}
 	}
 	if d.intent == toRollBack {
 		return d.rollBack(live)
@@ -101,6 +100,9 @@ func (d *decision) readCurrent() (resource, *Action) {
 		return d.readIfAllowed(to)
 	}
 	live, next := d.readIfAllowed(to)
+	if d.changesAccount() && !hasBegun && d.intent != toRollBack && !d.new.Attaches() && !live.ownership.isTaggedAsOurs() {
+		return resource{ref: to, ownership: unreadable}, next // The resource is in the old account, whatever has its name in the new one.
+	}
 	if live.ownership != unreadable {
 		return live, next
 	}

@@ -69,7 +69,8 @@ func TestSteadyPollsAreCheapAndNoneIsWasted(t *testing.T) {
 	w.Stack = stack.New(w.sim, w.provider, stack.Options{})
 
 	polls := w.succeeds(cluster()).Requests()[0].Polls
-	assert.Equal(t, "AssumeRole DescribeStacks CreateCluster"+strings.Repeat(" DescribeCluster", polls)+" DescribeStacks TagResource DescribeCluster",
+	assert.Equal(t, "AssumeRole DescribeStacks CreateCluster"+strings.Repeat(" DescribeCluster", polls)+
+		" DescribeClusterVersions DescribeStacks DescribeStacks TagResource DescribeCluster",
 		strings.Join(w.operations(), " "))
 
 	w.succeeds(cluster(apiLogs, private))
@@ -79,7 +80,7 @@ func TestSteadyPollsAreCheapAndNoneIsWasted(t *testing.T) {
 		record = ` DescribeStacks TagResource`
 	)
 	assert.Regexp(t, `^(AssumeRole`+both+`|DescribeStacks AssumeRole DescribeCluster) TagResource UpdateClusterConfig`+steady+record+
-		steady+` DescribeCluster`+record+both+` UpdateClusterConfig TagResource`+steady+` DescribeCluster`+record+`$`, strings.Join(w.operations(), " "))
+		steady+` DescribeCluster`+record+both+` UpdateClusterConfig TagResource`+steady+` DescribeCluster`+record+` DescribeCluster$`, strings.Join(w.operations(), " "))
 	steps := w.sim.Updates(w.name())
 	assert.Less(t, steps[1].Started.Sub(steps[0].Finished).Seconds(), 10.0, "the poll that sees a step end starts the next")
 }

@@ -24,22 +24,22 @@ func (w work) isRollback() bool { return w.request.Kind == state.Rollback }
 
 func (w work) history() plan.History {
 	return plan.History{
-		Found: w.request.Found, Tried: w.step.AllTried(),
+		Found: w.request.Found, Tried: w.step.AllTried(), OnlyRecorded: w.request.OnlyRecorded,
 		OldMayNotBeApplied: w.oldMayNotBeApplied, TagsMayBeStale: w.step.Unverified,
 	}
 }
 
-func (d *decision) newRecord(kind state.Kind) state.Request {
+func (r Request) newRecord(kind state.Kind) state.Request {
 	// Unlike the time of their arrival, the time that they were sent puts requests in their true order.
-	request := state.Request{ID: d.id, Kind: kind, StartedAt: cmp.Or(d.SentAt(), d.now), To: d.new.fingerprint()}
-	if d.RequestType == cfn.Update {
-		request.From = d.old.fingerprint()
+	request := state.Request{ID: r.id, Kind: kind, StartedAt: cmp.Or(r.SentAt(), r.now), To: r.new.fingerprint(), ToAsSent: r.new.asSent()}
+	if r.RequestType == cfn.Update {
+		request.From, request.FromAsSent = r.old.fingerprint(), r.old.asSent()
 	}
 	return request
 }
 
-func (d *decision) newWork(live resource, kind state.Kind) work {
-	return work{live: live, request: d.newRecord(kind).After(live.record.Request), step: state.Step{Request: d.id}}
+func (r Request) newWork(live resource, kind state.Kind) work {
+	return work{live: live, request: r.newRecord(kind).After(live.record.Request), step: state.Step{Request: r.id}}
 }
 
 // takeUp carries over what an earlier request found, did, and may still be doing.

@@ -34,7 +34,8 @@ const (
 	private = `"resourcesVpcConfig": {"endpointPublicAccess": "false", "endpointPrivateAccess": "true"}`
 	apiMode = `"accessConfig": {"authenticationMode": "API"}`
 
-	observe = `"ManagementPolicies": ["Observe"]`
+	observe  = `"ManagementPolicies": ["Observe"]`
+	takeOver = `"TakeOverFrom": "app/Cluster"`
 
 	updating, rollingBack, madeUpID = "UPDATE_IN_PROGRESS", "UPDATE_ROLLBACK_IN_PROGRESS", "app-Cluster-1A2B3C4D"
 )

@@ -16,6 +16,8 @@ type History struct {
 	Found Found
 	// Tried names the kinds of step that a deploy may have run. Only its rollback needs them.
 	Tried []string
+	// OnlyRecorded says that Found covers all that a rollback has to undo, whatever else its templates differ in.
+	OnlyRecorded bool
 	// OldMayNotBeApplied is set if the resource was last given other properties than the old ones.
 	OldMayNotBeApplied bool
 	// TagsMayBeStale is set if EKS may not show the latest tags yet, so that they are written regardless.

@@ -82,6 +82,8 @@ type Change struct {
 type Retag struct {
 	Set    map[string]string
 	Remove []string
+	// Tidy holds keys of the provider's own that should go too. The change succeeds even if they stay.
+	Tidy []string
 }
 
 // Updates returns the steps that are EKS updates: all but the change of tags.
@@ -120,6 +122,9 @@ func (p Plan) Retag() Retag {
 	}
 	return Retag{}
 }
+
+// HasWork reports whether the plan changes the resource in place, or its owner.
+func (p Plan) HasWork() bool { return len(p.Steps) > 0 || p.Adopts }
 
 // SwitchesResource reports whether the plan ends with another resource than the one that it started with.
 func (p Plan) SwitchesResource() bool {

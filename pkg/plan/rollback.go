@@ -27,8 +27,8 @@ func (d diff) rollback(deployed, earlier policy.Policy, force bool) Plan {
 	// The way back leads to what the deploy found, which is not the template where that had drifted.
 	drift := d.history.Found.Drift
 	d.new = overlay(d.new, drift, slices.Collect(maps.Keys(drift)))
-	if !deployed.Allows(policy.Update) {
-		d.inPlay, d.adopts = nil, false // That deploy changed nothing itself.
+	if !deployed.Allows(policy.Update) || d.history.OnlyRecorded && !d.history.Found.AllButDrift {
+		d.inPlay, d.adopts = nil, false // The deploy of the old properties changed nothing that is not recorded.
 	}
 	d.addToPlay(d.carriedOver())
 

@@ -51,11 +51,17 @@ func InUse(cluster *types.Cluster, inv inventory.Inventory, now time.Time) (sign
 
 // RefuseIfInUse refuses a replacement if there is any sign that the cluster is in use, and otherwise returns nil.
 func RefuseIfInUse(replacement plan.Plan, cluster *types.Cluster, inv inventory.Inventory, now time.Time) *refusal.Refusal {
-	signs, paths := InUse(cluster, inv, now), replacement.CausePaths()
+	signs := InUse(cluster, inv, now)
 	if len(signs) == 0 {
 		return nil
 	}
-	return refusal.New(refusal.InUse, paths[0], strings.Join(signs, "; "), strings.Join(paths, ", ")).InConfig(paths...).At("ReplaceOnChanges")
+	return ReplacementInUse(replacement, strings.Join(signs, "; "))
+}
+
+// ReplacementInUse is the refusal to replace a cluster that shows these signs of use.
+func ReplacementInUse(replacement plan.Plan, signs string) *refusal.Refusal {
+	paths := replacement.CausePaths()
+	return refusal.New(refusal.InUse, paths[0], signs, strings.Join(paths, ", ")).InConfig(paths...).At("ReplaceOnChanges")
 }
 
 func runsAutoMode(cluster *types.Cluster) bool {

@@ -52,6 +52,7 @@ const (
 	NothingToAttachTo Code = "NothingToAttachTo"
 	NameTaken         Code = "NameTaken"
 	OwnedByAnother    Code = "OwnedByAnother"
+	InAnotherAccount  Code = "InAnotherAccount"
 	ChangedOutside    Code = "ChangedOutside"
 	BeingDeleted      Code = "BeingDeleted"
 	ClusterFailed     Code = "ClusterFailed"

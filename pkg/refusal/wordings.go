@@ -106,7 +106,11 @@ var wordings = map[Code]wording{
 	},
 	OwnedByAnother: {
 		"$1 now belongs to $2, so nothing was changed",
-		"set ManagementPolicies to [Observe] here, or remove the resource",
+		"set ManagementPolicies to [Observe] here, or remove the resource, or take it back with TakeOverFrom: $2",
+	},
+	InAnotherAccount: {
+		"$1 is in account $2, and cannot be managed by a role in account $3",
+		"restore it, or replace the resource with a new roleArn and ReplaceOnChanges",
 	},
 	ChangedOutside: {"$1 was changed outside the stack during this update", "deploy again"},
 	BeingDeleted:   {"$1 is being deleted", ""},

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/json"
@@ -21,6 +22,21 @@ const (
 func OwnerOf(event cfn.Event) Owner {
 	label := Plain(event.StackName()+"/"+event.LogicalResourceID, maxLabel)
 	return Owner(label + "@" + digest(ownerDigest, event.StackID, event.LogicalResourceID))
+}
+
+// NativeOwner returns the owner that CloudFormation's own tags name, if any.
+func NativeOwner(tags map[string]string) Owner {
+	const prefix = "aws:cloudformation:"
+	stack := cmp.Or(tags[prefix+"stack-id"], tags[prefix+"stack-name"])
+	if stack == "" {
+		return ""
+	}
+	return OwnerOf(cfn.Event{StackID: stack, LogicalResourceID: tags[prefix+"logical-id"]})
+}
+
+// IsNamed reports whether text is the owner's STACK/LogicalId, in any letter case.
+func (o Owner) IsNamed(text string) bool {
+	return text != "" && strings.EqualFold(Plain(strings.TrimSpace(text), maxLabel), o.Label())
 }
 
 // Is reports whether two owners are the same, by their digests alone.
@@ -49,7 +65,7 @@ func IDOf(event cfn.Event) string {
 	return digest(12, event.StackID, event.LogicalResourceID, event.RequestID)
 }
 
-// Fingerprint returns a digest of what a resource's properties mean. It is a hint
+// Fingerprint returns a digest of a resource's properties, or of what they mean. It is a hint
 // about how two requests relate, and never identifies a resource.
 func Fingerprint(meaning ...any) string {
 	text, _ := json.Marshal(meaning) // They are plain values. Keys are sorted, so their order does not count.

@@ -12,7 +12,7 @@ import (
 )
 
 // Version is the version of the format that this release writes.
-const Version = 2
+const Version = 3
 
 // Kind is what a request set out to do.
 type Kind string
@@ -36,12 +36,17 @@ type Request struct {
 	ID        string
 	Kind      Kind
 	StartedAt time.Time
-	// From and To are the fingerprints of its old and new properties.
-	From, To string
+	// From and To are the fingerprints of what its old and new properties mean. Two deploys can
+	// mean the same, so FromAsSent and ToAsSent are those of the properties as they were sent.
+	From, To, FromAsSent, ToAsSent string
 	// Earlier holds the starts of the IDs of the last few requests, the latest first.
 	Earlier []string
 	// ReadOnly is set if the request has nothing to change or to record, so no tag ever holds it.
 	ReadOnly bool
+	// MayBeRollback is set on an Update that went ahead as a deploy without being sure of that.
+	MayBeRollback bool
+	// OnlyRecorded is set on a rollback that undoes what Found covers, and nothing else in which its templates differ.
+	OnlyRecorded bool
 
 	// Adopted is set if the request took the resource from PreviousOwner, who may be nobody.
 	Adopted       bool
@@ -76,10 +81,17 @@ func (r Request) Follows(id string) bool {
 	return slices.ContainsFunc(r.Earlier, func(start string) bool { return start != "" && strings.HasPrefix(id, start) })
 }
 
+// ChangedNoSetting reports whether it is a deploy whose two templates mean the same. The
+// next such deploy has to record itself, or its rollback could take this record for its deploy's.
+func (r Request) ChangedNoSetting() bool {
+	return r.Kind == Update && r.From == r.To
+}
+
 // fields lists the request's stored form.
 func (r *Request) fields() []field {
 	return []field{
 		{"v", &r.Version}, {"id", &r.ID}, {"kind", (*string)(&r.Kind)}, {"at", &r.StartedAt}, {"from", &r.From}, {"to", &r.To},
+		{"old", &r.FromAsSent}, {"new", &r.ToAsSent}, {"doubt", &r.MayBeRollback}, {"only", &r.OnlyRecorded},
 		{"earlier", &r.Earlier}, {"readonly", &r.ReadOnly}, {"adopted", &r.Adopted}, {"was", (*string)(&r.PreviousOwner)},
 		{"next", &r.Successor}, {"by", &r.SuccessorBy}, {"steps", (*steps)(&r.Steps)}, {"addons", &r.MovesAddons},
 		{"all", &r.Found.AllButDrift}, {"found", (*checksums)(&r.Found.Checksums)}, {"drift", &r.Found.Drift},

@@ -18,6 +18,8 @@ const (
 	OwnerTag = "ekscfn:owner"
 	// StepTag is apart from the request's tag, so that recording progress never changes who is in charge.
 	StepTag = "ekscfn:step"
+	// MarkerTag is written by a rollback, to learn when EKS shows all earlier writes. Its record removes it.
+	MarkerTag = "ekscfn:rollback"
 
 	requestTag = "ekscfn:request"
 	// continuationPrefix starts the keys of the further tags that a long request needs.
@@ -92,12 +94,12 @@ func joinTags(tags map[string]string, prefix string, count int) string {
 	return text.String()
 }
 
-// Leftovers returns the keys of an earlier request's further tags that writing these would not replace.
+// Leftovers returns the keys of the provider's tags that mean nothing once these are written.
 func Leftovers(present, written map[string]string) []string {
 	var keys []string
 	for key := range present {
 		_, replaced := written[key]
-		if !replaced && (strings.HasPrefix(key, continuationPrefix) || strings.HasPrefix(key, version1DriftPrefix)) {
+		if !replaced && (key == MarkerTag || strings.HasPrefix(key, continuationPrefix) || strings.HasPrefix(key, version1DriftPrefix)) {
 			keys = append(keys, key)
 		}
 	}

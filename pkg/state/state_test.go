@@ -59,7 +59,7 @@ func TestAVersion1RequestGetsTodaysFingerprints(t *testing.T) {
 	assert.Equal(t, stored, stored.WithFingerprints(update, "old", "new"))
 }
 
-func TestFormatVersion2(t *testing.T) {
+func TestFormatVersions2And3(t *testing.T) {
 	stored := map[string]string{
 		"ekscfn:owner": "prod/Cluster@OWNERDIGEST",
 		"ekscfn:request": "v=2+id=B+kind=update+at=myc87pc0+from=F+to=T+earlier=A:Z+readonly=true+adopted=true+was=old/Cluster@D+next=prod/web+by=Y" +
@@ -82,6 +82,11 @@ func TestFormatVersion2(t *testing.T) {
 			Tried: []string{"logging", "version"}, Unverified: true, Unreported: true, Waits: 3, Finished: true,
 		},
 	}
+	assert.Equal(t, want, state.Read(stored))
+
+	stored["ekscfn:request"] = strings.NewReplacer("v=2", "v=3", "+to=T", "+to=T+old=O+new=N+doubt=true+only=true").Replace(stored["ekscfn:request"])
+	request := &want.Request
+	request.Version, request.FromAsSent, request.ToAsSent, request.MayBeRollback, request.OnlyRecorded = 3, "O", "N", true, true
 	assert.Equal(t, want, state.Read(stored))
 	assert.Equal(t, stored["ekscfn:request"], want.Request.String())
 	assert.Equal(t, stored["ekscfn:step"], want.Step.String())

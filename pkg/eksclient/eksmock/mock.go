@@ -4,6 +4,7 @@ package eksmock
 import (
 	"context"
 
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
 	"github.com/aws/aws-sdk-go-v2/service/eks"
 	"github.com/stretchr/testify/mock"
 
@@ -32,6 +33,9 @@ func (m *AWS) StackStatus(_ context.Context, stackID string) (cfn.Stack, error) 
 	return cfn.Stack{Status: cfn.StackStatus(results.String(0))}, results.Error(1)
 }
 
+// CloudFormation returns a client whose calls the test sets up like those of EKS.
+func (m *AWS) CloudFormation() eksclient.CloudFormation { return client{&m.Mock} }
+
 type client struct {
 	calls *mock.Mock
 }
@@ -40,6 +44,14 @@ func call[Output any](c client, method string, input any) (*Output, error) {
 	results := c.calls.MethodCalled(method, input)
 	output, _ := results.Get(0).(*Output)
 	return output, results.Error(1)
+}
+
+func (c client) ListStackResources(_ context.Context, in *cloudformation.ListStackResourcesInput, _ ...func(*cloudformation.Options)) (*cloudformation.ListStackResourcesOutput, error) {
+	return call[cloudformation.ListStackResourcesOutput](c, "ListStackResources", in)
+}
+
+func (c client) GetTemplate(_ context.Context, in *cloudformation.GetTemplateInput, _ ...func(*cloudformation.Options)) (*cloudformation.GetTemplateOutput, error) {
+	return call[cloudformation.GetTemplateOutput](c, "GetTemplate", in)
 }
 
 func (c client) CreateCluster(_ context.Context, in *eks.CreateClusterInput, _ ...func(*eks.Options)) (*eks.CreateClusterOutput, error) {
