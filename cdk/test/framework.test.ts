@@ -120,6 +120,23 @@ describe("behind the Provider framework", { timeout: 600_000 }, () => {
     await assert.rejects(settings("prod"), { name: "ResourceNotFoundException" });
   });
 
+  it("a cluster of the CDK's handlers publishes the version for its node groups to follow", async (t) => {
+    const { cloudFormation, settings } = await newAccount(t);
+    const version = async (stack: Stack) => only(await cloudFormation.deploy(stack)).Data?.Version;
+    const following = (props?: Partial<eks.ClusterProps>) => {
+      const stack = awsEksStack("ekscfn", props);
+      useEkscfn(stack.node.findChild("Cluster") as eks.Cluster, { nodegroupsFollowVersion: true });
+      return stack;
+    };
+    await cloudFormation.deploy(awsEksStack("node"));
+    await cloudFormation.deploy(awsEksStack("ekscfn"));
+    const before = await settings("prod");
+
+    assert.equal(await version(following()), "1.35");
+    assert.deepEqual(await settings("prod"), before);
+    assert.equal(await version(following({ version: eks.KubernetesVersion.V1_36 })), "1.36");
+  });
+
   it("a new app's cluster has every attribute, and its options take effect", async (t) => {
     const { cloudFormation, settings } = await newAccount(t);
 
