@@ -186,6 +186,16 @@ func TestAFleetIsReadInFullUnderARateLimit(t *testing.T) {
 	}
 }
 
+func TestAFleetThatStaysThrottledIsStillReported(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		account, _ := largeFleet(t)
+		account.Inject(simulator.Fault{Operation: "DescribeCluster", Cluster: "cluster-7", Err: simulator.Throttled()})
+		f := readRegions(t.Context(), []*region{newRegion(account.AWSConfig(), "")})
+		assert.Len(t, f.Clusters, 99)
+		assert.Equal(t, []unreadable{{"us-east-1", "cluster-7", "EKS DescribeCluster: ThrottlingException: Rate exceeded"}}, f.Unreadable)
+	})
+}
+
 func BenchmarkFleet(b *testing.B) {
 	account, _ := largeFleet(b)
 	for b.Loop() {

@@ -39,23 +39,21 @@ func newRegion(config aws.Config, profile string) *region {
 	}
 }
 
-// pacer has a queue for each operation, by its name.
-type pacer struct{ queues sync.Map }
-
-type queue struct {
-	places chan struct{}
+// pacer has a queue for each operation, by its name. They share their turns, since a limit may cover them all.
+type pacer struct {
+	queues sync.Map
 	turns  inventory.Turns
 }
 
 func (p *pacer) add(stack *middleware.Stack) error {
-	stored, _ := p.queues.LoadOrStore(stack.ID(), &queue{places: make(chan struct{}, callsAtOnce)})
-	q := stored.(*queue)
+	stored, _ := p.queues.LoadOrStore(stack.ID(), make(chan struct{}, callsAtOnce))
+	places := stored.(chan struct{})
 	return stack.Initialize.Add(middleware.InitializeMiddlewareFunc("Pace", func(
 		ctx context.Context, in middleware.InitializeInput, next middleware.InitializeHandler,
 	) (out middleware.InitializeOutput, metadata middleware.Metadata, err error) {
-		q.places <- struct{}{}
-		defer func() { <-q.places }()
-		q.turns.Take(func() error {
+		places <- struct{}{}
+		defer func() { <-places }()
+		p.turns.Take(func() error {
 			out, metadata, err = next.HandleInitialize(ctx, in)
 			return err
 		})
