@@ -98,7 +98,7 @@ func markdownTable(feature permissions.Feature) string {
 
 func scopeOf(grant permissions.Grant) string {
 	lists := map[permissions.Resource]string{
-		permissions.Stacks:       "The stacks that hold clusters or profiles, their root stacks, and all that are nested in those",
+		permissions.Stacks:       "Each root stack and its nested stacks",
 		permissions.AssumedRoles: "The roles in `AssumeRoleArn`",
 		permissions.PassedRoles:  "The roles in `Config`",
 		permissions.AddonRoles:   "The add-ons' roles",
