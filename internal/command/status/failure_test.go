@@ -217,7 +217,7 @@ func (w world) fail(events string) {
 	described, err := w.reader.describeStack(w.Context(), "app")
 	require.NoError(w, err)
 	w.account.ChangeStack(*described.StackId, func(s *simulator.Stack) {
-		s.Events = eventsOf(s.ID, time.Now(), events)
+		s.Events = eventsOf(s.ID, time.Now().Truncate(time.Second), events)
 		s.Status = s.Events[len(s.Events)-1].Status
 	})
 	time.Sleep(time.Minute)
