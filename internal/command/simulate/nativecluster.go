@@ -26,14 +26,14 @@ func (n nativeClusters) OnEvent(ctx context.Context, event cfn.Event) (cfn.Start
 	default:
 		event.PhysicalResourceID = ""
 	}
-	return n.handlers.OnEvent(ctx, forHandlers(event))
+	return n.handlers.OnEvent(ctx, n.forHandlers(event))
 }
 
 func (n nativeClusters) IsComplete(ctx context.Context, event cfn.Event) (cfn.Progress, error) {
 	if changesCreateOnly(event) && n.isRollingBack() {
 		event.OldResourceProperties = event.ResourceProperties
 	}
-	progress, err := n.handlers.IsComplete(ctx, forHandlers(event))
+	progress, err := n.handlers.IsComplete(ctx, n.forHandlers(event))
 	if progress.IsComplete && n.Account.Cluster(event.PhysicalResourceID) != nil {
 		// A native cluster has no owner tag, which matters to a template that adopts it.
 		err = n.Account.RemoveTags(event.PhysicalResourceID, "ekscfn:")
@@ -47,7 +47,10 @@ func changesCreateOnly(event cfn.Event) bool {
 }
 
 // forHandlers rewrites an event for ekscfn's handlers, which get a replacement as a Create.
-func forHandlers(event cfn.Event) cfn.Event {
+// It comes from an empty stack with the same status, so that their guard on a new logical ID sees nothing.
+func (n nativeClusters) forHandlers(event cfn.Event) cfn.Event {
+	event.StackID = nestedStackID(event, "native")
+	n.Account.SetStackStatus(event.StackID, string(n.Stack.Status()))
 	if changesCreateOnly(event) {
 		event.RequestType, event.OldResourceProperties = cfn.Create, nil
 	}

@@ -31,7 +31,7 @@ var ownerForm = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9-]*/[A-Za-z0-9]+$`)
 // idleTakeOver warns of a TakeOverFrom that can consent to nothing.
 func (p *properties) idleTakeOver() field.ErrorList {
 	var detail string
-	owner := p.common().TakeOverFrom
+	owner := strings.TrimSpace(p.common().TakeOverFrom)
 	switch {
 	case owner == "":
 		return nil

@@ -62,6 +62,8 @@ func TestAKeyWithoutRetainGetsAWarning(t *testing.T) {
 	const warning = "warning Cluster.Config.encryptionConfig"
 	assert.Equal(t, warning, found(t, encrypted("", "")))
 	assert.Equal(t, warning, found(t, encrypted("", "DeletionPolicy: RetainExceptOnCreate")))
+	assert.Equal(t, warning, found(t, strings.Replace(encrypted("", ""), "!GetAtt Secrets.Arn", "!Sub 'arn:${Alias}'", 1)+
+		"\n  Alias: {Type: AWS::KMS::Alias, Properties: {TargetKeyId: !Ref Secrets}}"))
 	assert.Empty(t, found(t, encrypted("", "DeletionPolicy: Retain")))
 	assert.Empty(t, found(t, encrypted("VersionChanges: {SkipChecks: [key]},", "")))
 	assert.Empty(t, found(t, encrypted("ManagementPolicies: [Observe],", "")))

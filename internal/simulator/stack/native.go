@@ -3,6 +3,7 @@ package stack
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/ekscfn/ekscfn/internal/native"
 	"github.com/ekscfn/ekscfn/internal/template"
@@ -63,6 +64,35 @@ func standIn(key string, v *template.Value) string {
 		sent = list[0]
 	}
 	return fmt.Sprint(sent)
+}
+
+// nativeAttribute answers Ref and Fn::GetAtt where a made-up value would hide what a deploy does.
+// It returns nil for the others.
+func nativeAttribute(tree *project.Tree, path, attribute string) *template.Value {
+	if tree.Declaration(path).Type == native.AliasType && attribute == "" {
+		return tree.Resource(path).Properties.Get("AliasName")
+	}
+	return versionedAttribute(tree, path, attribute)
+}
+
+// keysAndAliases returns the resources that a stack lists although it sends them no events.
+// Their IDs are those within the ARNs that a cluster's events carry.
+func keysAndAliases(tree *project.Tree, order []template.Declaration) (listed []Deployed) {
+	for _, d := range order {
+		resource := Deployed{Resource: Resource{LogicalID: d.LogicalID, Type: d.Type}}
+		switch {
+		case d.Type == native.AliasType:
+			resource.PhysicalID = standIn("name", nativeAttribute(tree, d.LogicalID, ""))
+		case native.IsKey(d.Type):
+			stackPath, logicalID := project.Split(d.LogicalID)
+			instance, _ := tree.Stack(stackPath) // It has listed the key.
+			_, resource.PhysicalID, _ = strings.Cut(standIn("keyArn", instance.Attribute(logicalID, "Arn")), "/")
+		default:
+			continue
+		}
+		listed = append(listed, resource)
+	}
+	return listed
 }
 
 // versionedAttribute answers Fn::GetAtt for an attribute that an update in place
