@@ -171,6 +171,13 @@ func TestAThrottledCallIsRepeatedAlone(t *testing.T) {
 	}
 }
 
+func TestRequestLimitExceededIsThrottlingToo(t *testing.T) {
+	account, client := newAccount(t, simulator.Options{})
+	account.Inject(simulator.Fault{Times: 10, Err: &simulator.Error{Status: 400, Code: "InvalidRequestException", Message: "Request limit exceeded."}})
+	_, err := inventory.Read(t.Context(), client, cluster, inventory.Versions)
+	assert.NoError(t, err)
+}
+
 func TestOtherErrorsGetOnlyTheUsualAttempts(t *testing.T) {
 	account, client := newAccount(t, simulator.Options{})
 	account.Inject(simulator.Fault{Err: simulator.Unavailable()})

@@ -246,6 +246,14 @@ func TestAFailedDeletionShowsWhatIsInItsWayAndNoEarlierTrouble(t *testing.T) {
 	})
 }
 
+func TestAFinishedRollbackIsNotShownBesideAFailureWhoseEventsCannotBeRead(t *testing.T) {
+	observed := atSecondStep()
+	observed.record.Request.Kind, observed.record.Step.Finished = "rollback", true
+	assert.Contains(t, newReport(observed, now).text(), "The rollback finished")
+	observed.failure = &failure{Stack: "app", StackStatus: "DELETE_FAILED"}
+	assert.NotContains(t, newReport(observed, now).text(), "The rollback finished")
+}
+
 func TestDegradedChildrenAreShownWithTheirIssuesAtAnyVersion(t *testing.T) {
 	account := simulator.New(simulator.Options{})
 	for version, want := range map[string]readiness{"1.35": degraded, "1.37": notOffered} {
