@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ekscfn/ekscfn/internal/native"
+	"github.com/ekscfn/ekscfn/internal/simulator"
 	"github.com/ekscfn/ekscfn/pkg/cfn"
 	"github.com/ekscfn/ekscfn/pkg/preflight"
 	"github.com/ekscfn/ekscfn/pkg/spec"
@@ -50,7 +51,7 @@ func changesCreateOnly(event cfn.Event) bool {
 // It comes from an empty stack with the same status, so that their guard on a new logical ID sees nothing.
 func (n nativeClusters) forHandlers(event cfn.Event) cfn.Event {
 	event.StackID = nestedStackID(event, "native")
-	n.Account.SetStackStatus(event.StackID, string(n.Stack.Status()))
+	n.Account.ChangeStack(event.StackID, func(s *simulator.Stack) { s.Status = string(n.Stack.Status()) })
 	if changesCreateOnly(event) {
 		event.RequestType, event.OldResourceProperties = cfn.Create, nil
 	}
