@@ -2,7 +2,11 @@ package changeset
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 
+	"github.com/ekscfn/ekscfn/internal/native"
+	"github.com/ekscfn/ekscfn/internal/native/schema"
 	"github.com/ekscfn/ekscfn/internal/template"
 	"github.com/ekscfn/ekscfn/internal/template/project"
 )
@@ -18,7 +22,12 @@ type Change struct {
 
 // Change evaluates a resource on both sides.
 func (s *Set) Change(path string) Change {
-	c := Change{Path: path, Old: Existing(s.Old, path), New: Existing(s.New, path)}
+	return s.change(path, nil)
+}
+
+// change evaluates only the wanted properties, since the others may be large or refer to much else.
+func (s *Set) change(path string, wanted func(property string) bool) Change {
+	c := Change{Path: path, Old: existingWith(s.Old, path, wanted), New: existingWith(s.New, path, wanted)}
 	if c.New != nil {
 		c.IsRetained = c.New.UpdateReplacePolicy.Is("Retain")
 	} else if c.Old != nil {
@@ -32,9 +41,22 @@ func (c Change) Latest() *template.Resource {
 	return cmp.Or(c.New, c.Old)
 }
 
+// MayLeave reports whether an undecided condition may take the resource out of its stack.
+func (c Change) MayLeave() bool {
+	return c.Old != nil && c.New != nil && !c.New.Exists.Is("true") && !template.Same(c.Old.Exists, c.New.Exists)
+}
+
+func only(properties ...string) func(string) bool {
+	return func(property string) bool { return slices.Contains(properties, property) }
+}
+
 // Existing evaluates a resource, and returns nil unless it may exist.
 func Existing(tree *project.Tree, path string) *template.Resource {
-	if r := tree.Resource(path); r != nil && !r.Exists.Is("false") {
+	return existingWith(tree, path, nil)
+}
+
+func existingWith(tree *project.Tree, path string, wanted func(property string) bool) *template.Resource {
+	if r := tree.ResourceWith(path, wanted); r != nil && !r.Exists.Is("false") {
 		return r
 	}
 	return nil
@@ -43,8 +65,8 @@ func Existing(tree *project.Tree, path string) *template.Resource {
 // leavesRetained reports whether a resource leaves its stack and is kept, by its
 // own DeletionPolicy or that of a nested stack that leaves with it.
 func (s *Set) leavesRetained(path string) bool {
-	for ; path != "" && Existing(s.New, path) == nil; path, _ = project.Split(path) {
-		if Retains(s.Old.Resource(path).DeletionPolicy) {
+	for ; path != "" && existingWith(s.New, path, only()) == nil; path, _ = project.Split(path) {
+		if Retains(s.Old.ResourceWith(path, only()).DeletionPolicy) {
 			return true
 		}
 	}
@@ -80,7 +102,7 @@ func (s *Set) decideFate(path string) Fate {
 	if s.isInUnopenedStack(path) {
 		return MayChange
 	}
-	switch c := s.Change(path); {
+	switch c := s.change(path, mayReplace(s.New.Declaration(path).Type)); {
 	case c.Old == nil || c.New == nil:
 		return Created
 	case s.macroWithinChanges(path):
@@ -99,17 +121,25 @@ func (s *Set) decideFate(path string) Fate {
 	}
 }
 
+// mayReplace picks the properties of a type that are not sure to change in place.
+func mayReplace(resourceType string) func(string) bool {
+	t, _ := schema.Of(resourceType)
+	return func(property string) bool {
+		isPart := func(path string) bool { return strings.HasPrefix(path, property+".") }
+		return !slices.Contains(t.Updatable, property) || slices.ContainsFunc(t.CreateOnly, isPart) || slices.ContainsFunc(t.ConditionalCreateOnly, isPart)
+	}
+}
+
 func (s *Set) fateByProperties(c Change) Fate {
-	before, _ := c.Old.Identity()
-	after, exact := c.New.Identity()
-	if template.Same(before, after) {
+	replacement := native.ReplacementOf(c.New.Type, c.Old.Properties, c.New.Properties)
+	if len(replacement.Sure)+len(replacement.Possible) == 0 {
 		return Kept
 	}
 	problems := append(c.Old.Problems(), c.New.Problems()...)
 	for _, problem := range problems {
 		s.note("%v", problem)
 	}
-	if exact && len(problems) == 0 && template.Differ(before, after) {
+	if len(replacement.Sure) > 0 && len(problems) == 0 {
 		return Replaced
 	}
 	return MayChange

@@ -55,8 +55,12 @@ type Options struct {
 	Skip []string
 	// AskProvider says what an update does to a cluster or profile, which CloudFormation leaves to its provider.
 	AskProvider func(path string) Fate
-	// OutputMayChange reports whether the same deploy may change an output of another stack.
-	OutputMayChange func(stack, output string) bool
+	// LocalNested opens each nested stack in S3 by its source.
+	LocalNested bool
+	// View connects the stack with the others of its project.
+	View *View
+	// Prefix starts the names of the stack's unknown IDs, to tell them from those of other stacks.
+	Prefix string
 }
 
 // Set is the change set of one root stack. A reference on the new side depends on
@@ -64,8 +68,6 @@ type Options struct {
 // demand, and once. A Set is not safe for concurrent use.
 type Set struct {
 	Old, New *project.Tree
-	// AsStated is the new side without regard to the old, so evaluating it decides nothing.
-	AsStated *project.Tree
 
 	// Notes explain the choices that were made so far.
 	Notes []string
@@ -76,31 +78,41 @@ type Set struct {
 
 	stack   Stack
 	options Options
+	sources sources
 	fates   map[string]Fate
-	// These hold the names that the Config of clusters and profiles state.
-	oldNames, newNames map[string]*template.Value
+	// declarations are those of the new side and the old, once they are needed.
+	declarations []template.Declaration
+	// These hold the attributes that the Config of clusters and profiles state.
+	oldStated, newStated map[string]*template.Value
 }
 
 // New returns the change set for a deploy to a stack.
 func New(stack Stack, updated Side, options Options) *Set {
 	s := &Set{
 		Assumed: sets.New[string](), stack: stack, options: options, fates: map[string]Fate{},
-		oldNames: map[string]*template.Value{}, newNames: map[string]*template.Value{},
+		oldStated: map[string]*template.Value{}, newStated: map[string]*template.Value{},
+	}
+	options.View.begin(stack.Pseudo)
+	sourcesOf := func(t *project.Template, parameters template.Parameters) *project.Tree {
+		return project.NewTree(t, stack.treeOptions(parameters, true))
+	}
+	if stack.ID != "" {
+		s.stack.Side = restoreTexts(stack.Side, sourcesOf(updated.Template, updated.Parameters), updated.Parameters)
 	}
 	oldParameters, newParameters := s.parameters(updated)
-	oldOptions, newOptions := stack.treeOptions(oldParameters), stack.treeOptions(newParameters)
-	s.AsStated = project.NewTree(updated.Template, newOptions)
+	s.sources = sources{sourcesOf(s.stack.Template, oldParameters), sourcesOf(updated.Template, newParameters)}
 	// A parameter that is NoEcho on one side is hidden on both, or the other would give it away.
-	secrets := append(project.NewTree(stack.Template, oldOptions).Secrets(), s.AsStated.Secrets()...)
-	oldOptions.Secrets, oldOptions.Deployed = secrets, s.OldAttribute
-	newOptions.Secrets, newOptions.Deployed = secrets, s.NewAttribute
-	newOptions.StackOutput, newOptions.Fallback = s.newStackOutput, s.unchangedTemplate
-	s.Old, s.New = project.NewTree(stack.Template, oldOptions), project.NewTree(updated.Template, newOptions)
+	secrets := append(s.sources.old.Secrets(), s.sources.updated.Secrets()...)
+
+	before, after := stack.treeOptions(oldParameters, options.LocalNested), stack.treeOptions(newParameters, options.LocalNested)
+	before.Secrets, before.Deployed, before.Outside = secrets, s.OldAttribute, s.oldOutside
+	after.Secrets, after.Deployed, after.Outside, after.Fallback = secrets, s.NewAttribute, s.newOutside, s.unchangedTemplate
+	s.Old, s.New = project.NewTree(s.stack.Template, before), project.NewTree(updated.Template, after)
 	return s
 }
 
-func (s Stack) treeOptions(parameters template.Parameters) project.Options {
-	options := project.Options{StackIDs: map[string]string{}}
+func (s Stack) treeOptions(parameters template.Parameters, opensSources bool) project.Options {
+	options := project.Options{StackIDs: map[string]string{}, OpensSources: opensSources}
 	options.Parameters, options.Pseudo = parameters, maps.Clone(s.Pseudo)
 	for path, r := range s.Resources {
 		if project.IsNestedStack(r.Type) {
@@ -119,13 +131,23 @@ func (s *Set) Err() error {
 // those that leave. A nested stack that one side cannot open stands for those within it.
 func (s *Set) Paths(includes func(resourceType string) bool) (paths []string) {
 	listed := sets.New[string]()
-	for _, d := range slices.Concat(s.New.Declarations(), s.Old.Declarations()) {
+	if s.declarations == nil {
+		s.declarations = slices.Concat(s.New.Declarations(), s.Old.Declarations())
+	}
+	for _, d := range s.declarations {
 		if includes(d.Type) && !listed.Has(d.LogicalID) && !s.isInUnopenedStack(d.LogicalID) {
 			listed.Insert(d.LogicalID)
 			paths = append(paths, d.LogicalID)
 		}
 	}
 	return paths
+}
+
+// StackOf returns the stack that holds one of a tree's resources.
+func StackOf(tree *project.Tree, path string) *project.Instance {
+	stackPath, _ := project.Split(path)
+	stack, _ := tree.Stack(stackPath)
+	return stack
 }
 
 func (s *Set) isInUnopenedStack(path string) bool {
@@ -137,13 +159,14 @@ func (s *Set) isInUnopenedStack(path string) bool {
 
 // IsSkipped reports whether the user vouches for a path, with or without the stacks around it.
 func (s *Set) IsSkipped(path string) bool {
-	for _, skip := range s.options.Skip {
-		if strings.HasSuffix("/"+s.options.Name+"/"+path, "/"+skip) {
-			s.Skipped = append(s.Skipped, skip)
-			return true
-		}
-	}
-	return false
+	used := SkipFor(s.options.Skip, s.options.Name, path)
+	s.Skipped = append(s.Skipped, used...)
+	return len(used) > 0
+}
+
+// SkipFor returns the entries of a list like Options.Skip that name a path in a stack.
+func SkipFor(skip []string, stack, path string) []string {
+	return slices.DeleteFunc(slices.Clone(skip), func(entry string) bool { return !strings.HasSuffix("/"+stack+"/"+path, "/"+entry) })
 }
 
 func (s *Set) note(format string, args ...any) {

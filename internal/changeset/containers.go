@@ -28,14 +28,18 @@ type GapState int
 const (
 	// Unseen may change or be deleted.
 	Unseen GapState = iota
+	// UnseenDependents is Unseen, but holds no cluster: only node groups, for example.
+	UnseenDependents
 	// Retained leaves the stack, and is kept.
 	Retained
+	// Added is new, so it can lose nothing.
+	Added
 	// SameFile is a nested stack that both sides read from one file.
 	SameFile
 )
 
 // Container looks at a nested stack, or another resource that may hold a cluster.
-// It returns nil if it is new or unchanged, or if both sides can open it.
+// It returns nil if it is unchanged, or if both sides can open it.
 func (s *Set) Container(path string) *Gap {
 	c := s.Change(path)
 	if c.Latest() == nil || project.IsCDKProvider(path) {
@@ -52,16 +56,18 @@ func (s *Set) Container(path string) *Gap {
 		}
 		return nil
 	case c.Old == nil:
-		s.note("%s is new, and what it creates is not planned: %v", path, newErr)
-		return nil
+		return gap(Added, "%s is new, and what it creates is not planned: %v", path, newErr)
 	case c.New == nil && c.IsRetained:
 		return gap(Retained, "It leaves the stack, and CloudFormation's DeletionPolicy keeps it.")
 	case c.New == nil:
 		return gap(Unseen, "It is removed, and plan cannot look into it: %v.", oldErr)
-	case oldErr != nil && newErr != nil && isUnchanged(c.Old, c.New):
+	case oldErr != nil && newErr != nil && s.isUnchanged(c):
 		s.Assumed.Insert("the contents of " + path)
 		s.NoteAssumptions(c)
 		return nil
+	}
+	if source := s.sourceOf(c.New); source != "" && !s.options.LocalNested {
+		return gap(Unseen, "It may change. If %s is the source of its template, add --local-nested to plan with that.", source)
 	}
 	return gap(Unseen, "It may change, and plan cannot look into it: %v.", cmp.Or(newErr, oldErr))
 }
@@ -78,27 +84,43 @@ func whyUnopened(tree *project.Tree, r *template.Resource) error {
 	return err
 }
 
-// isUnchanged reports whether a resource that cannot be opened is given the same as before.
-func isUnchanged(old, updated *template.Resource) bool {
-	switch {
-	case old.Type != updated.Type || !template.Same(old.Exists, updated.Exists):
-		return false
-	case !project.IsNestedStack(old.Type):
-		return template.Same(old.Properties, updated.Properties)
+func (s *Set) sourceOf(nested *template.Resource) string {
+	if !project.IsNestedStack(nested.Type) {
+		return ""
 	}
-	return isSameRemoteFile(project.Location(old), project.Location(updated)) &&
-		template.Same(old.Properties.Get("Parameters"), updated.Properties.Get("Parameters"))
+	return StackOf(s.New, nested.LogicalID).SourceOf(project.Location(nested))
 }
 
-// isSameRemoteFile is false for a local path, even one that Rain uploads, since that file changes under its name.
-func isSameRemoteFile(old, updated *template.Value) bool {
-	return template.Same(old, updated) && !project.IsLocal(updated) && !strings.Contains(updated.Text, "Rain::")
+// isUnchanged reports whether a resource that cannot be opened is given the same as before.
+func (s *Set) isUnchanged(c Change) bool {
+	switch {
+	case c.Old.Type != c.New.Type || !template.Same(c.Old.Exists, c.New.Exists):
+		return false
+	case project.IsNestedStack(c.Old.Type):
+		return s.isSameRemoteFile(c.Path, project.Location(c.New)) && template.Same(c.Old.Properties.Get("Parameters"), c.New.Properties.Get("Parameters"))
+	}
+	oldFiles, oldErr := includedFiles(s.Old, c.Old)
+	newFiles, newErr := includedFiles(s.New, c.New)
+	return template.Same(c.Old.Properties, c.New.Properties) && oldFiles == newFiles && oldErr == nil && newErr == nil
+}
+
+// includedFiles looks at a resource as it is written, for Rain's functions, and as it is evaluated, for paths that are computed.
+func includedFiles(tree *project.Tree, r *template.Resource) (string, error) {
+	both := &template.Value{Kind: template.List, Items: []*template.Value{template.AsWritten(r.Node), r.Properties}}
+	return localFiles(StackOf(tree, r.LogicalID), both)
+}
+
+// isSameRemoteFile is false for a local path, even one that Rain uploads, since that
+// file changes under its name. So does one in S3 whose source has changed.
+func (s *Set) isSameRemoteFile(path string, location *template.Value) bool {
+	return template.Same(project.Location(s.Old.Resource(path)), location) && !project.IsLocal(location) &&
+		!strings.Contains(location.Text, "Rain::") && !s.sources.differAt(path)
 }
 
 // unchangedTemplate gives the new side the old template of a nested stack whose URL stays the same.
 func (s *Set) unchangedTemplate(path string, location *template.Value) *project.Template {
 	old, _ := s.Old.Stack(path)
-	if old == nil || !isSameRemoteFile(project.Location(s.Old.Resource(path)), location) {
+	if old == nil || !s.isSameRemoteFile(path, location) {
 		return nil
 	}
 	if !project.IsCDKProvider(path) {
@@ -120,15 +142,14 @@ func (s *Set) fileOfBothSides(path string) string {
 
 // Undeclared lists what the deployed stack holds although its template does not show
 // it, such as what a failed deploy was going to remove. The next deploy deletes that.
-func (s *Set) Undeclared() (gaps []Gap) {
+func (s *Set) Undeclared(includes func(resourceType string) bool) (gaps []Gap) {
 	for _, path := range slices.Sorted(maps.Keys(s.stack.Resources)) {
 		r := s.stack.Resources[path]
-		if !MayBeOrHoldCluster(r.Type) || r.IsFromModule || project.IsCDKProvider(path) || Existing(s.Old, path) != nil {
+		if !includes(r.Type) || r.IsFromModule || project.IsCDKProvider(path) || existingWith(s.Old, path, only()) != nil {
 			continue
 		}
 		// A nested stack that cannot be opened stands for it, and so does a macro.
-		stackPath, _ := project.Split(path)
-		if stack, _ := s.Old.Stack(stackPath); stack != nil && len(macroSites(stack)) == 0 {
+		if stack := StackOf(s.Old, path); stack != nil && len(macroSites(stack)) == 0 {
 			gaps = append(gaps, Gap{path, r.Type, Unseen, "The stack has it as " + r.PhysicalID + ", but the stack's template does not."})
 		}
 	}

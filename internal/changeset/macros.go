@@ -26,11 +26,19 @@ func (s *Set) ChangedMacros() (gaps []Gap) {
 			case before[id] != nil && after[id] != nil && s.isSameSite(before[id], after[id], old, updated):
 				s.Assumed.Insert("the output of the macro at " + path)
 			default:
-				gaps = append(gaps, Gap{Path: path, Reason: "Only CloudFormation can expand this macro, and it or what it reads has changed."})
+				gaps = append(gaps, changedMacro(path, before[id], after[id]))
 			}
 		}
 	}
 	return gaps
+}
+
+func changedMacro(path string, sites ...*macroSite) Gap {
+	gap := Gap{Path: path, State: UnseenDependents, Reason: "Only CloudFormation can expand this macro, and it or what it reads has changed."}
+	if slices.ContainsFunc(sites, func(site *macroSite) bool { return site != nil && !site.hasOnlyDependents }) {
+		gap.State = Unseen
+	}
+	return gap
 }
 
 func (s *Set) isSameSite(before, after *macroSite, old, updated *project.Instance) bool {
@@ -53,7 +61,7 @@ func (s *Set) templateContextChanges(old, updated *project.Instance) bool {
 		return before != nil && !template.Same(before, updated.Parameter(declared.Name))
 	}
 	idChanges := func(d template.Declaration) bool {
-		if !d.HasExactReplacementRule() && !project.IsNestedStack(d.Type) {
+		if !isKeyOrRole(d.Type) && d.Type != "AWS::EC2::Subnet" && d.Type != "AWS::EC2::SecurityGroup" && !project.IsNestedStack(d.Type) {
 			return false
 		}
 		fate := s.Fate(updated.PathOf(d.LogicalID))

@@ -2,10 +2,6 @@ package changeset
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"fmt"
-	"io"
-	"os"
 	"slices"
 	"strings"
 
@@ -25,6 +21,8 @@ type macroSite struct {
 	isUnreadable bool
 	// isResource is set if the site is one resource.
 	isResource bool
+	// hasOnlyDependents is set for a loop that makes no cluster, but node groups, for example.
+	hasOnlyDependents bool
 }
 
 // macroSites finds a stack's macros, by the name that --skip takes: that of a
@@ -45,6 +43,8 @@ func macroSites(stack *project.Instance) map[string]*macroSite {
 		switch section.Name {
 		case "Parameters", "Mappings", "Conditions":
 			f.add(section.Name, false, stack.MacroCalls(section.Value)...)
+		case "Modules": // aws cloudformation package expands them.
+			f.add(section.Name, true, template.MacroCall{Name: includeMacro, Arguments: template.AsWritten(section.Value)})
 		case "Outputs":
 			if stack.Path != "" { // The parent may give an output to a cluster.
 				f.add(section.Name, true, stack.MacroCalls(section.Value)...)
@@ -58,8 +58,7 @@ func macroSites(stack *project.Instance) map[string]*macroSite {
 
 // siteWithin returns the macros within one resource, as a site that has no inputs if there are none.
 func siteWithin(tree *project.Tree, path string) *macroSite {
-	stackPath, _ := project.Split(path)
-	stack, _ := tree.Stack(stackPath)
+	stack := StackOf(tree, path)
 	f := siteFinder{stack, map[string]*macroSite{path: {}}}
 	f.add(path, false, stack.MacroCalls(tree.Declaration(path).Node)...)
 	return f.sites[path]
@@ -85,8 +84,11 @@ func (f siteFinder) addResources(resources *yaml.Node) {
 	f.add("Fn::Transform", true, shortFormCalls(f.stack, resources)...)
 	for _, entry := range template.Entries(resources) {
 		switch d := f.stack.Declaration(entry.Name); {
-		case d.IsMacro() && (entry.Name == "Fn::Transform" || mayHoldCluster(d.Node)):
+		case d.IsMacro() && (entry.Name == "Fn::Transform" || mayHold(d.Node, MayBeOrHoldCluster)):
 			f.add(entry.Name, true, f.stack.MacroCallsOf(entry, resources)...)
+		case d.IsMacro() && mayHold(d.Node, IsDependent):
+			f.add(entry.Name, true, f.stack.MacroCallsOf(entry, resources)...)
+			f.sites[entry.Name].hasOnlyDependents = true
 		case !d.IsMacro() && (d.Type == "" || MayBeOrHoldCluster(d.Type)):
 			f.add(entry.Name, true, f.stack.MacroCalls(d.Node)...)
 			if site := f.sites[entry.Name]; site != nil {
@@ -105,12 +107,12 @@ func shortFormCalls(stack *project.Instance, n *yaml.Node) []template.MacroCall 
 	return stack.MacroCalls(n)
 }
 
-// mayHoldCluster reports whether a loop may expand to a cluster, a profile or a nested stack.
-func mayHoldCluster(loop *yaml.Node) bool {
+// mayHold reports whether a loop may expand to a resource of some types.
+func mayHold(loop *yaml.Node, includes func(resourceType string) bool) bool {
 	var holds func(v *template.Value) bool
 	holds = func(v *template.Value) bool {
 		return slices.ContainsFunc(v.Items, holds) || slices.ContainsFunc(v.Fields, func(f template.Field) bool {
-			return f.Key == "Fn::Transform" || f.Key == "Type" && (MayBeOrHoldCluster(f.Value.Text) || f.Value.Kind == template.Map) || holds(f.Value)
+			return f.Key == "Fn::Transform" || f.Key == "Type" && (includes(f.Value.Text) || f.Value.Kind == template.Map) || holds(f.Value)
 		})
 	}
 	return holds(template.AsWritten(loop))
@@ -125,37 +127,11 @@ func (f siteFinder) add(id string, readsTemplate bool, calls ...template.MacroCa
 		if call.Name != includeMacro { // which alone does not read what is around it
 			site.inputs = append(site.inputs, template.AsWritten(call.Scope))
 		}
-		for _, path := range localPaths(call.Arguments) {
-			sum, err := checksum(f.stack.Template.LocalFile(path))
-			site.inputs, site.isUnreadable = append(site.inputs, template.NewText(sum)), site.isUnreadable || err != nil
-		}
+		f.addFiles(site, call.Arguments)
 	}
 }
 
-// localPaths lists the files that aws cloudformation package would upload for a macro.
-func localPaths(v *template.Value) (paths []string) {
-	for _, item := range v.Items {
-		paths = append(paths, localPaths(item)...)
-	}
-	for _, f := range v.Fields {
-		if (f.Key == "Location" || f.Key == "TemplateURL") && project.IsLocal(f.Value) {
-			paths = append(paths, f.Value.Text)
-		}
-		paths = append(paths, localPaths(f.Value)...)
-	}
-	return paths
-}
-
-func checksum(path string) (string, error) {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return "", fmt.Errorf("%s is not a file", path)
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	sum := sha256.New()
-	_, err = io.Copy(sum, file)
-	return string(sum.Sum(nil)), err
+func (f siteFinder) addFiles(site *macroSite, v *template.Value) {
+	sums, err := localFiles(f.stack, v)
+	site.inputs, site.isUnreadable = append(site.inputs, template.NewText(sums)), site.isUnreadable || err != nil
 }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
 
+	"github.com/ekscfn/ekscfn/internal/native"
+	"github.com/ekscfn/ekscfn/internal/native/schema"
 	"github.com/ekscfn/ekscfn/internal/template"
 	"github.com/ekscfn/ekscfn/internal/template/project"
 	"github.com/ekscfn/ekscfn/pkg/spec"
@@ -20,13 +22,13 @@ func (s *Set) OldAttribute(path, attribute string) *template.Value {
 	if text := s.deployedAttribute(path, attribute); text != "" {
 		return template.NewText(text)
 	}
-	if name := statedName(s.Old, s.oldNames, path, attribute); name != nil {
-		return name
+	if stated := statedAttribute(s.Old, s.oldStated, path, attribute); stated != nil {
+		return stated
 	}
 	if output := s.skippedStackOutput(s.New, path, attribute); output != nil {
 		return output
 	}
-	return template.NewUnknown(symbol(s.Old, path, attribute))
+	return template.NewUnknown(s.symbol(s.Old, path, attribute))
 }
 
 // NewAttribute gives a resource that keeps its ID the old side's answer, and any other a new one.
@@ -35,16 +37,16 @@ func (s *Set) NewAttribute(path, attribute string) *template.Value {
 		return output
 	}
 	fate := s.Fate(path)
-	if fate == Kept && s.mayUpdate(path, attribute) {
-		fate = MayChange
+	if fate == Kept {
+		fate = s.fateInPlace(path, attribute)
 	}
 	if fate == Kept {
 		return s.OldAttribute(path, attribute)
 	}
-	if name := statedName(s.New, s.newNames, path, attribute); name != nil {
-		return name
+	if stated := statedAttribute(s.New, s.newStated, path, attribute); stated != nil {
+		return stated
 	}
-	id := symbol(s.New, path, attribute)
+	id := s.symbol(s.New, path, attribute)
 	switch fate {
 	case MayChange:
 		id.Name, id.Resource = id.Name+MayChangeMark, ""
@@ -66,10 +68,10 @@ func (s *Set) deployedAttribute(path, attribute string) string {
 	switch declaration := s.Old.Declaration(path); {
 	case isPhysicalID(declaration, attribute):
 		return id
-	case attribute == "Arn" && declaration.Type == "AWS::KMS::Key":
+	case attribute == "Arn" && isKey(declaration.Type):
 		name.Service, name.Region, name.Resource = "kms", pseudo["AWS::Region"], "key/"+id
-	case attribute == "Arn" && declaration.Type == "AWS::IAM::Role":
-		rolePath := s.Old.Resource(path).Properties.Get("Path")
+	case attribute == "Arn" && declaration.Type == RoleType:
+		rolePath := s.Old.ResourceWith(path, only("Path")).Properties.Get("Path")
 		if !rolePath.Known() {
 			return ""
 		}
@@ -90,43 +92,45 @@ func (s *Set) skippedStackOutput(other *project.Tree, path, attribute string) *t
 	return nil
 }
 
-// mayUpdate reports whether the deploy may change an attribute of a cluster that it keeps.
-func (s *Set) mayUpdate(path, attribute string) bool {
-	return KindOf(s.New.Declaration(path).Type) == spec.KindCluster &&
-		slices.ContainsFunc(spec.Attributes(), func(a spec.Attribute) bool { return a.Updatable && a.Name == attribute }) &&
-		!template.Same(s.Old.Resource(path).Properties, s.New.Resource(path).Properties)
-}
-
-// newStackOutput answers Fn::GetStackOutput for an output that the same deploy may change.
-func (s *Set) newStackOutput(arguments *template.Value) *template.Value {
-	stack, output := arguments.Get("StackName").Text, arguments.Get("OutputName").Text
-	if s.options.OutputMayChange == nil || !s.options.OutputMayChange(stack, output) {
-		return nil
+// fateInPlace says whether an attribute keeps its value when its resource keeps its ID.
+func (s *Set) fateInPlace(path, attribute string) Fate {
+	resourceType := s.New.Declaration(path).Type
+	behind := native.PropertiesBehind(resourceType, attribute)
+	isUpdatable := func(a spec.Attribute) bool { return a.Updatable && a.Name == attribute }
+	wanted := only(append(behind, strings.Split(attribute, ".")[0])...) // An attribute that has a property's name shows its value.
+	switch {
+	case attribute == "" || project.IsNestedStack(resourceType):
+		return Kept
+	case KindOf(resourceType) == spec.KindCluster && slices.ContainsFunc(spec.Attributes(), isUpdatable):
+		wanted = nil
+	case KindOf(resourceType) != "":
+		return Kept
 	}
-	return template.NewUnknown(template.Symbol{Name: stack + ".Outputs." + output + MayChangeMark})
-}
-
-// OutputsThatMayChange names the root stack's outputs that may get another value.
-func (s *Set) OutputsThatMayChange() []string {
-	if s.options.OutputMayChange == nil {
-		return nil // There is no other stack to ask.
+	switch c := s.change(path, wanted); {
+	case template.Same(c.Old.Properties, c.New.Properties):
+		return Kept
+	case len(behind) > 0 && template.Differ(c.Old.Properties, c.New.Properties):
+		return Replaced
 	}
-	return slices.DeleteFunc(s.New.Root.OutputNames(), func(name string) bool {
-		return template.Same(s.Old.Root.OutputValue(name), s.New.Root.OutputValue(name))
-	})
+	return MayChange
 }
 
 // symbol names its resource only if no other resource can have the same value.
-func symbol(tree *project.Tree, path, attribute string) template.Symbol {
+func (s *Set) symbol(tree *project.Tree, path, attribute string) template.Symbol {
 	d := tree.Declaration(path)
 	if isPhysicalID(d, attribute) {
 		attribute = ""
 	}
-	s := template.ResourceSymbol(path, attribute)
-	if familiar := KindOf(d.Type) != "" || d.HasExactReplacementRule(); !familiar || attribute != "" && attribute != "Arn" {
-		s.Resource = ""
+	if !project.IsCDKProvider(path) { // whose outputs are recognised by their path
+		path = s.options.Prefix + path
 	}
-	return s
+	symbol := template.ResourceSymbol(path, attribute)
+	_, hasSchema := schema.Of(d.Type)
+	isOwn := attribute == "" || attribute == "Arn" || len(native.PropertiesBehind(d.Type, attribute)) > 0
+	if !isOwn || !hasSchema && KindOf(d.Type) == "" {
+		symbol.Resource = ""
+	}
+	return symbol
 }
 
 // isPhysicalID is true of Ref, and of the attribute that equals it in ekscfn's resources.
@@ -134,16 +138,22 @@ func isPhysicalID(d template.Declaration, attribute string) bool {
 	return attribute == "" || attribute == "Name" && spec.IsOurs(d.Type)
 }
 
-// statedName answers Ref for a cluster or profile that the template names.
-func statedName(tree *project.Tree, names map[string]*template.Value, path, attribute string) *template.Value {
-	if d := tree.Declaration(path); KindOf(d.Type) == "" || !isPhysicalID(d, attribute) {
+// statedAttribute answers Ref for a cluster or profile that the template names, and Version for a cluster that states one.
+func statedAttribute(tree *project.Tree, known map[string]*template.Value, path, attribute string) *template.Value {
+	d, key := tree.Declaration(path), path+"."+attribute
+	if KindOf(d.Type) == "" || !isPhysicalID(d, attribute) && attribute != "Version" {
 		return nil
 	}
-	if _, started := names[path]; !started {
-		names[path] = nil // ends a cycle
-		if name := NameOf(tree.Resource(path)); name.Kind != template.Absent && !name.Is("") {
-			names[path] = name
+	if _, started := known[key]; !started {
+		known[key] = nil // ends a cycle
+		r := tree.Resource(path)
+		stated := NameOf(r)
+		if attribute == "Version" {
+			stated = ConfigOf(r).GetFold(spec.Version)
+		}
+		if stated.Kind != template.Absent && !stated.Is("") {
+			known[key] = stated
 		}
 	}
-	return names[path]
+	return known[key]
 }

@@ -88,7 +88,11 @@ func lookupCredentials(ctx context.Context, config aws.Config, stack *project.St
 		return nil, &OtherAccountError{stack.Account, "the credentials to another"}
 	}
 	role := strings.NewReplacer("${AWS::Partition}", cmp.Or(caller.Partition, "aws"), "${AWS::Region}", config.Region).Replace(stack.LookupRoleArn)
-	credentials := aws.NewCredentialsCache(stscreds.NewAssumeRoleProvider(sts.NewFromConfig(config), role))
+	credentials := aws.NewCredentialsCache(stscreds.NewAssumeRoleProvider(sts.NewFromConfig(config), role, func(o *stscreds.AssumeRoleOptions) {
+		if stack.LookupExternalID != "" {
+			o.ExternalID = &stack.LookupExternalID
+		}
+	}))
 	if _, err := credentials.Retrieve(ctx); err != nil {
 		return nil, &OtherAccountError{stack.Account, "its lookup role cannot be assumed: " + eksclient.Explain(err)}
 	}

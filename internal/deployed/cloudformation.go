@@ -19,6 +19,7 @@ import (
 	"github.com/ekscfn/ekscfn/internal/template"
 	"github.com/ekscfn/ekscfn/internal/template/project"
 	"github.com/ekscfn/ekscfn/pkg/eksclient"
+	"github.com/ekscfn/ekscfn/pkg/spec"
 )
 
 var errNoSuchStack = errors.New("it does not exist")
@@ -68,6 +69,7 @@ func (s *Snapshot) describeStack(ctx context.Context, client *cloudformation.Cli
 		return errNoSuchStack // A stack under review has a change set, but no resources yet.
 	}
 	s.ID, s.Status, s.Parameters = aws.ToString(stack.StackId), Status(stack.StackStatus), template.Parameters{}
+	s.isExpress = spec.OrZero(stack.DeploymentConfig).Mode == types.DeploymentConfigModeExpress
 	for _, parameter := range stack.Parameters {
 		var value *template.Value
 		if text := aws.ToString(parameter.ParameterValue); text != template.Masked {
@@ -122,7 +124,7 @@ func (r *stackReader) template(ctx context.Context, stackID, prefix string) (*te
 		return nil, err
 	}
 	name := strings.TrimSpace("deployed " + strings.TrimSuffix(prefix, "/"))
-	return template.Load("<"+name+">", strings.NewReader(aws.ToString(reply.TemplateBody)))
+	return template.LoadASCII("<"+name+">", aws.ToString(reply.TemplateBody))
 }
 
 func (r *stackReader) list(ctx context.Context, stackID, prefix string) (map[string]changeset.Resource, error) {

@@ -61,6 +61,19 @@ func (s *Snapshot) Inventory(cluster string, parts inventory.Part) inventory.Inv
 	return inv
 }
 
+// AddonVersions lists the versions of an add-on that EKS offers. It is empty without the permission.
+func (s *Snapshot) AddonVersions(addon string) []inventory.AddonVersion {
+	what := fmt.Sprintf("the versions of add-on %q", addon)
+	offered, _ := ask(s, what, func(ctx context.Context) ([]inventory.AddonVersion, error) {
+		offered, err := inventory.Offered(ctx, eks.NewFromConfig(*s.config), addon)
+		if eksclient.Classify(err) == eksclient.Denied {
+			return nil, nil
+		}
+		return offered, cannotRead(what, err)
+	})
+	return offered
+}
+
 func cannotRead(what string, err error) error {
 	if err == nil {
 		return nil

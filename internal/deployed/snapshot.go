@@ -23,6 +23,8 @@ type Snapshot struct {
 	changeset.Stack
 	// Status is zero if the stack does not exist.
 	Status Status
+	// isExpress is set if the last deploy ran in express mode.
+	isExpress bool
 
 	config  *aws.Config
 	answers map[string]*any

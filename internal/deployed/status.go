@@ -41,6 +41,8 @@ func (s *Snapshot) Readiness() (Readiness, string) {
 		return Blocked, is + ", which allows no deploy. " + advice
 	case strings.HasSuffix(string(s.Status), "_IN_PROGRESS"):
 		return Unsettled, is + ". Plan again when that has finished."
+	case s.Status == "UPDATE_FAILED" && s.isExpress:
+		return Failed, is + " after a deploy in express mode, which cannot be rolled back. What that deploy left undone shows as drift."
 	case s.Status == "UPDATE_FAILED":
 		return Unsettled, is + ", so its resources may be as its last template says or as the one before. Roll it back, and plan again."
 	case s.Status == "CREATE_FAILED":

@@ -66,7 +66,7 @@ func publish(t require.TestingT, s *simulate.Simulation, source simulate.Source)
 		stackPath, logicalID := project.Split(r.LogicalID)
 		stacks[stackPath].Resources = append(stacks[stackPath].Resources, simulator.StackResource{LogicalID: logicalID, PhysicalID: r.PhysicalID, Type: r.Type})
 		if project.IsNestedStack(r.Type) {
-			stacks[r.LogicalID] = &simulator.Stack{ID: r.PhysicalID}
+			stacks[r.LogicalID] = &simulator.Stack{ID: r.PhysicalID, ParentID: stacks[stackPath].ID, RootID: s.Stack.ID()}
 		}
 	}
 	for _, instance := range tree.Stacks() {

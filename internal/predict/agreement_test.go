@@ -13,8 +13,10 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"github.com/ekscfn/ekscfn/internal/changeset"
 	"github.com/ekscfn/ekscfn/internal/command/simulate"
 	"github.com/ekscfn/ekscfn/internal/command/validate"
+	"github.com/ekscfn/ekscfn/internal/native"
 	"github.com/ekscfn/ekscfn/internal/predict"
 	"github.com/ekscfn/ekscfn/internal/simulator"
 	"github.com/ekscfn/ekscfn/internal/simulator/stack"
@@ -60,6 +62,9 @@ func checkAgreement(t *testing.T, draw func(*rapid.T) (old, updated revision)) m
 			seen[fmt.Sprintf("%s and %s", map[bool]string{true: "lost", false: "kept"}[isLost], planned.Verdict())]++
 			for _, resource := range planned.Resources {
 				seen[string(resource.Action)]++
+			}
+			if strings.Contains(summaryOf(planned), "in the deploy that removes") && strings.Contains(fmt.Sprint(updated.files), "Fn::ForEach") {
+				continue // The provider reads the template with its loops expanded, which the simulator does not serve.
 			}
 			if strings.Contains(operation.Reason, "InvalidParameterException") {
 				// The functions, and so the plan, leave some rules to EKS. Those are validate's.
@@ -126,6 +131,9 @@ func compare(t *rapid.T, planned predict.Result, r *simulate.Simulation, operati
 
 	happened := outcomes(r, operation)
 	for _, resource := range planned.Resources {
+		if changeset.KindOf(resource.Type) == "" {
+			continue // Only the requests for clusters and profiles are compared.
+		}
 		want := outcome{Action: resource.Action}
 		for _, step := range resource.Steps {
 			want.Steps = append(want.Steps, step.Name)
@@ -158,7 +166,7 @@ func outcomes(r *simulate.Simulation, operation *stack.Operation) map[string]out
 	all := map[string]outcome{}
 	for _, request := range operation.Requests() {
 		event := request.Event
-		isChild := event.ResourceType == stack.NodegroupType || project.IsNestedStack(event.ResourceType)
+		isChild := native.DependentOf(event.ResourceType) != nil || project.IsNestedStack(event.ResourceType)
 		if _, replaced := all[event.LogicalResourceID]; replaced || isChild {
 			continue
 		}

@@ -4,6 +4,7 @@ import (
 	"github.com/ekscfn/ekscfn/internal/changeset"
 	"github.com/ekscfn/ekscfn/internal/template"
 	"github.com/ekscfn/ekscfn/pkg/plan"
+	"github.com/ekscfn/ekscfn/pkg/preflight"
 	"github.com/ekscfn/ekscfn/pkg/spec"
 )
 
@@ -25,10 +26,10 @@ func (c *resourceChange) settings(paths ...string) (pairs []template.Pair) {
 	return pairs
 }
 
-// updateByTemplates replaces the resource if one of these settings changes, and otherwise updates it in place.
-func (c *resourceChange) updateByTemplates(replacing []template.Pair) plan.Action {
+// update replaces the resource if a setting changes that calls for it, and otherwise updates it in place.
+func (byTemplates) update(c *resourceChange) plan.Action {
 	next := c.decode(c.unresolved.withoutUnresolvedChanges(nil, c.old.Properties, c.updated.Properties))
-	for _, p := range replacing {
+	for _, p := range c.provider.replacing(c) {
 		if template.Differ(p.Old, p.New) {
 			c.Causes = append(c.Causes, changeOf("Config."+p.Key, p.Old, p.New))
 		} else if !template.Same(p.Old, p.New) {
@@ -70,7 +71,10 @@ func (c *resourceChange) updateInPlace(old, next decoded) plan.Action {
 	next.cluster.ReplaceOnChanges, next.cluster.VersionChanges.AllowDowngrade = nil, true
 	decision := plan.Cluster(plan.Request{Old: old.cluster, New: next.cluster, Live: c.live.Cluster})
 	c.show(decision, old)
-	c.warnOfUpgrade(decision.Steps)
+	if len(decision.Updates()) > 0 {
+		failed := c.check(decision.Steps, spec.VersionChanges{}, c.inventory).Where(preflight.Finding.Refuses)
+		c.Warnings = append(c.Warnings, sentences(failed.Lines())...)
+	}
 	for _, r := range c.Refusals {
 		c.warn("The deploy is likely to fail: %s.", r.Reason())
 	}

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/ekscfn/ekscfn/internal/changeset"
@@ -22,7 +21,8 @@ func (c *resourceChange) ifCertain(action plan.Action) plan.Action {
 	case len(c.Unresolved) == 0 || len(c.Problems) > 0 || !mayNotExist && c.isCertain(action):
 		return action
 	}
-	c.mayGetNewID = c.mayGetNewID || action == plan.Replace
+	c.mayGetNewID = c.mayGetNewID || action == plan.Replace || len(c.Causes) > 0
+	c.mayGo = c.mayGo || c.old != nil && c.updated == nil
 	return Unknown
 }
 
@@ -67,17 +67,9 @@ func (c *resourceChange) checkTokenAndAccount(before, after *template.Value) {
 		c.unresolved.add("ServiceToken", old, updated)
 	}
 	old, updated := before.GetFold("AssumeRoleArn"), after.GetFold("AssumeRoleArn")
-	if from, to := accountOf(old), accountOf(updated); from != "" && to != "" && from != to {
+	if from, to := changeset.AccountOf(old), changeset.AccountOf(updated); from != "" && to != "" && from != to {
 		c.unresolved.add("AssumeRoleArn", old, updated)
 	}
-}
-
-// accountOf returns the account of an ARN, or "" if that is not known.
-func accountOf(v *template.Value) string {
-	if name, err := arn.Parse(v.Text); err == nil && v.Known() {
-		return name.AccountID
-	}
-	return ""
 }
 
 // checkRefusedValues finds the unknown values that a refusal is about. The provider

@@ -3,6 +3,7 @@ package predict
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -26,17 +27,28 @@ type resourceChange struct {
 	// old and updated have the properties that the provider acts on, in the shape of ekscfn's.
 	old, updated *template.Resource
 	isRetained   bool
-	live         deployed.Live
-	standIns     template.StandIns
-	unresolved   unresolved
+	// isAnothers is set if the resource leaves, and the provider keeps the cluster for its new owner.
+	isAnothers bool
+	// attaches is set if the resource comes to stand for an existing cluster or profile.
+	attaches bool
+	// mayGetNewID is set if an unresolved value may replace it.
+	mayGetNewID bool
+	// mayGo is set if the old resource may be deleted or replaced, and deletesOld if the deploy sets out to delete it.
+	mayGo, deletesOld bool
+	// setsLiveCluster is set unless the properties go to a new cluster, or to none.
+	setsLiveCluster bool
+	live            deployed.Live
+	standIns        template.StandIns
+	unresolved      unresolved
 }
 
 // planWith plans a cluster or profile as one provider would handle it.
-func (p *planner) planWith(name project.Provider, change changeset.Change) *Resource {
+func (p *planner) planWith(name project.Provider, change changeset.Change) *resourceChange {
 	stated := declared(change)
-	c := resourceChange{
+	c := &resourceChange{
 		Resource: &Resource{LogicalID: change.Path, Type: stated.Type, Kind: kindOf(stated.Type), Provider: name, Name: changeset.NameOf(stated).Text},
-		planner:  p, provider: providers[name], isRetained: change.IsRetained, live: p.live(change.Old), standIns: template.StandIns{},
+		planner:  p, provider: providers[name], isRetained: change.IsRetained,
+		mayGo: change.MayLeave() && !changeset.Retains(change.Old.DeletionPolicy), live: p.live(change.Old), standIns: template.StandIns{},
 	}
 	c.old, c.updated = c.asProviderSees(change.Old), c.asProviderSees(change.New)
 	c.unresolved.isLiveKnown = c.live.Exists()
@@ -46,7 +58,7 @@ func (p *planner) planWith(name project.Provider, change changeset.Change) *Reso
 	if stated == change.New {
 		c.Problems = c.newStack().AttributeProblems(stated)
 	}
-	c.provider.inspect(&c, stated)
+	c.provider.inspect(c, stated)
 
 	action := c.action()
 	if action != plan.Replace {
@@ -54,8 +66,25 @@ func (p *planner) planWith(name project.Provider, change changeset.Change) *Reso
 	}
 	c.compareWithLive()
 	c.Action = c.ifCertain(action)
+	c.mayGo = c.Action == Unknown && (c.mayGo || c.mayGetNewID && c.mayCreateOrDelete())
+	c.MayLoseCluster = c.mayGo && c.Kind == spec.KindCluster
+	c.markRisks()
 	p.changes.NoteAssumptions(change)
-	return c.Resource
+	return c
+}
+
+// mayCreateOrDelete is false if the resource only ever stands for something that exists without it.
+func (c *resourceChange) mayCreateOrDelete() bool {
+	return c.old != nil && slices.ContainsFunc([]*template.Resource{c.old, c.updated}, func(r *template.Resource) bool {
+		return r != nil && (c.decode(r.Properties).common().Allows(policy.Create) || c.decode(r.Properties).common().ShouldDelete(true))
+	})
+}
+
+func (c *resourceChange) replacingPaths() (paths []string) {
+	for _, p := range c.provider.replacing(c) {
+		paths = append(paths, "Config."+p.Key)
+	}
+	return paths
 }
 
 // live returns what EKS says of a deployed cluster or profile.
@@ -84,9 +113,7 @@ func (c *resourceChange) asProviderSees(r *template.Resource) *template.Resource
 
 // newStack returns the stack that holds the new resource.
 func (c *resourceChange) newStack() *template.Stack {
-	stackPath, _ := project.Split(c.LogicalID)
-	stack, _ := c.planner.changes.New.Stack(stackPath)
-	return stack.Stack
+	return changeset.StackOf(c.planner.changes.New, c.LogicalID).Stack
 }
 
 // action says what the deploy does, leaving aside the values that are unresolved.
@@ -113,7 +140,8 @@ func (c *resourceChange) create() plan.Action {
 	}
 	c.unresolved.addProperties(c.updated.Properties, "ManagementPolicies")
 	next := c.decode(c.updated.Properties)
-	if c.planner.snapshot.IsOnline() && next.common().Attaches() && next.common().Allows(policy.Update) {
+	c.setsLiveCluster = next.common().Attaches() && next.common().Allows(policy.Update)
+	if c.setsLiveCluster && c.planner.snapshot.IsOnline() {
 		next = c.decode(c.unresolved.withoutUnknowns(nil, c.updated.Properties)) // Each stated value is compared with the live one.
 	}
 	decision := c.decide(decoded{}, next)
@@ -130,9 +158,11 @@ func (c *resourceChange) create() plan.Action {
 	return decision.Action
 }
 
+const retainedNote = "It leaves the stack, and CloudFormation's DeletionPolicy keeps the %s."
+
 func (c *resourceChange) remove() plan.Action {
 	if c.isRetained {
-		c.note("It leaves the stack, and CloudFormation's DeletionPolicy keeps the %s.", c.Kind)
+		c.note(retainedNote, c.Kind)
 		return plan.None
 	}
 	c.unresolved.addIfUnknown("DeletionPolicy", c.old.DeletionPolicy)
@@ -145,6 +175,8 @@ func (c *resourceChange) remove() plan.Action {
 		c.deleteOld()
 	} else if !old.common().ShouldDelete(true) {
 		c.note("It leaves the stack, and its policies keep the %s.", c.Kind)
+	} else {
+		c.isAnothers = true
 	}
 	return decision.Action
 }
@@ -161,7 +193,16 @@ func (c *resourceChange) update() plan.Action {
 		return c.refuseChangeOf("ServiceToken")
 	}
 	c.checkTokenAndAccount(before, after)
-	return c.provider.update(c)
+	c.setsLiveCluster = true
+	action := c.provider.update(c)
+	if c.Kind == spec.KindCluster && action == plan.Update && !c.mayGetNewID {
+		c.checkVPC()
+	}
+	if len(c.Problems) > 0 {
+		c.Steps, c.Duration = nil, 0
+		return plan.Refuse
+	}
+	return action
 }
 
 // refuseChangeOf is for the changes that CloudFormation rejects without asking the provider.
@@ -200,8 +241,29 @@ func (c *resourceChange) compareWithLive() {
 	}
 	var unknown unresolved
 	known := decode(c.Kind, unknown.withoutUnknowns(nil, c.old.Properties), nil)
-	drift := slices.DeleteFunc(known.drift(c.live), func(change plan.Change) bool { return unknown.includesAny("Config." + change.Path) })
+	drift := slices.DeleteFunc(known.drift(c.live), func(change plan.Change) bool {
+		return unknown.includesAny("Config."+change.Path) || isOnlyBeyondASCII(change, known.settings())
+	})
 	c.Drift = newDisplay(nil).changes(drift)
+	if readiness, _ := c.planner.snapshot.Readiness(); readiness == deployed.Failed && c.updated != nil && c.Kind == spec.KindCluster {
+		c.checkUnfinishedReplacement(unresolved{changes: append(unknown.changes, c.Drift...)})
+	}
+}
+
+// isOnlyBeyondASCII reports whether a tag differs only because CloudFormation returns its text in ASCII.
+func isOnlyBeyondASCII(drift plan.Change, deployed spec.Settings) bool {
+	return strings.Contains(drift.Path, "?") || drift.To != "" && deployed[template.ToASCII(drift.Path)] == template.ToASCII(drift.To)
+}
+
+// checkUnfinishedReplacement is for a stack whose template is that of a deploy which failed. If
+// that was to replace the cluster and did not get to it, the next deploy does, though both templates agree.
+func (c *resourceChange) checkUnfinishedReplacement(notSeenApplied unresolved) {
+	for _, p := range c.provider.replacing(c) {
+		if notSeenApplied.includesAny("Config."+p.Key) && !c.planner.changes.IsSkipped(c.LogicalID) {
+			c.mayReplaceFor(p)
+			c.note("The deploy that failed may have changed %s, which replaces the cluster. If it did not, add --skip %s.", p.Key, c.LogicalID)
+		}
+	}
 }
 
 func (c *resourceChange) decode(properties *template.Value) decoded {

@@ -22,14 +22,14 @@ func TestChecksWithoutAWS(t *testing.T) {
 		newRole = edit{"role/cluster", "role/other"}
 	)
 	planCases(t, plainProject, rootFile, []projectCase{
-		{reason: "a node group falls too far behind", both: child("Nodegroup", "Version: '1.32'"), change: upgrade, status: cli.Invalid, actions: "Cluster: refuse", says: "Child"},
-		{reason: "its release version says so", both: child("Nodegroup", "ReleaseVersion: 1.32.3-20260101"), change: upgrade, status: cli.Invalid, actions: "Cluster: refuse"},
-		{reason: "moving it afterwards is too late", both: child("Nodegroup", "Version: '1.32'"), change: append(edit{"1.32", "1.36"}, upgrade...), status: cli.Invalid, actions: "Cluster: refuse"},
-		{reason: "the check is waived", both: append(child("Nodegroup", "Version: '1.32'"), "#property", "VersionChanges: {SkipChecks: [nodes]}"), change: upgrade, actions: "Cluster: update", says: "Waived"},
-		{reason: "it is left behind", both: child("Nodegroup", "Version: '1.35'"), change: upgrade, flags: strict, status: cli.FailOn, actions: "Cluster: update"},
-		{reason: "it follows", both: child("Nodegroup", "Version: '1.35'"), change: edit{"1.35", "1.36"}, flags: strict, actions: "Cluster: update"},
-		{reason: "it gets ahead", both: child("Nodegroup", "Version: '1.35'"), change: append(edit{"'1.35'", "'1.37'"}, upgrade...), actions: "Cluster: update", says: "ahead of its cluster"},
-		{reason: "an add-on stays pinned", both: child("Addon", "AddonName: coredns, AddonVersion: v1.11.1-eksbuild.1"), change: upgrade, flags: strict, status: cli.FailOn, actions: "Cluster: update", says: "coredns"},
+		{reason: "a node group falls too far behind", both: child("Nodegroup", "Version: '1.32'"), change: upgrade, status: cli.Invalid, actions: "Cluster: refuse; Child: none", says: "Child"},
+		{reason: "its release version says so", both: child("Nodegroup", "ReleaseVersion: 1.32.3-20260101"), change: upgrade, status: cli.Invalid, actions: "Cluster: refuse; Child: none"},
+		{reason: "moving it afterwards is too late", both: child("Nodegroup", "Version: '1.32'"), change: append(edit{"1.32", "1.36"}, upgrade...), status: cli.Invalid, actions: "Cluster: refuse; Child: update"},
+		{reason: "the check is waived", both: append(child("Nodegroup", "Version: '1.32'"), "#property", "VersionChanges: {SkipChecks: [nodes]}"), change: upgrade, actions: "Cluster: update; Child: none", says: "Waived"},
+		{reason: "it is left behind", both: child("Nodegroup", "Version: '1.35'"), change: upgrade, flags: strict, status: cli.FailOn, actions: "Cluster: update; Child: none"},
+		{reason: "it follows", both: child("Nodegroup", "Version: '1.35'"), change: edit{"1.35", "1.36"}, flags: strict, actions: "Cluster: update; Child: update"},
+		{reason: "it gets ahead", both: child("Nodegroup", "Version: '1.35'"), change: append(edit{"'1.35'", "'1.37'"}, upgrade...), status: cli.Invalid, actions: "Cluster: update; Child: refuse", says: "ahead of its cluster"},
+		{reason: "an add-on stays pinned", both: child("Addon", "AddonName: coredns, AddonVersion: v1.11.1-eksbuild.1"), change: upgrade, flags: strict, status: cli.FailOn, actions: "Cluster: update; Child: none", says: "coredns"},
 		{reason: "add-ons follow", both: edit{"#property", "VersionChanges: {Addons: [coredns]}"}, change: upgrade, actions: "Cluster: update", says: "may be updated too"},
 		{reason: "an upgrade would outlast its timeout", both: edit{"#property", "ServiceTimeout: 300"}, change: upgrade, status: cli.Invalid, actions: "Cluster: refuse", says: "ServiceTimeout"},
 		{reason: "the tags do not fit", change: edit{"#config", "tags: {" + strings.Join(tags, ", ") + "}"}, status: cli.Invalid, actions: "Cluster: refuse", says: "tags"},
@@ -40,7 +40,7 @@ func TestChecksWithoutAWS(t *testing.T) {
 			reason: "so do hybrid nodes", both: edit{"#config", "accessConfig: {authenticationMode: API}\n        remoteNetworkConfig: {remoteNodeNetworks: [{cidrs: [10.2.0.0/16]}]}"},
 			change: newRole, status: cli.Invalid, actions: "Cluster: refuse", says: "hybrid",
 		},
-		{reason: "the template consents", both: append(child("Nodegroup", ""), "#property", "ReplaceOnChanges: [roleArn]"), change: newRole, status: cli.Destroys, actions: "Cluster: replace"},
+		{reason: "the template consents", both: append(child("Nodegroup", ""), "#property", "ReplaceOnChanges: [roleArn]"), change: newRole, status: cli.Destroys, actions: "Cluster: replace; Child: replace"},
 	})
 }
 

@@ -3,11 +3,13 @@ package predict
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/ekscfn/ekscfn/internal/changeset"
 	"github.com/ekscfn/ekscfn/internal/template"
 	"github.com/ekscfn/ekscfn/internal/template/project"
 	"github.com/ekscfn/ekscfn/pkg/cfn"
+	"github.com/ekscfn/ekscfn/pkg/inventory"
 	"github.com/ekscfn/ekscfn/pkg/lifecycle"
 	"github.com/ekscfn/ekscfn/pkg/plan"
 	"github.com/ekscfn/ekscfn/pkg/refusal"
@@ -25,18 +27,31 @@ type decision struct {
 func (c *resourceChange) decide(old, updated decoded) decision {
 	answer, isProviders := c.answer(old, updated)
 	d := decision{answer.Plan, isProviders}
-	// A Delete that fails in the clean-up does not fail the deploy.
-	if len(answer.Refusals) > 0 && updated.exists() {
+	switch {
+	case !updated.exists(): // A Delete that fails in the clean-up does not fail the deploy.
+		c.Warnings = append(c.Warnings, sentences(answer.Warnings)...)
+		answer.Refusals = nil
+	case updated.cluster == nil:
+	case len(d.Updates()) > 0 && isProviders:
+		// The provider's preview cannot see the new template, so the checks are made again with it.
+		findings := c.check(d.Steps, updated.cluster.VersionChanges, func(inventory.Part) inventory.Inventory { return answer.Inventory })
+		answer.Refusals = append(slices.DeleteFunc(slices.Clone(answer.Refusals), isFailedCheck), findings.Refusals()...)
+	case len(d.Updates()) > 0:
+		answer.Refusals = append(answer.Refusals, c.check(d.Steps, updated.cluster.VersionChanges, c.inventory).Refusals()...)
+	case d.Action == plan.Replace && !isProviders:
+		answer.Refusals = c.refuseIfInUse(d.Plan, updated.cluster)
+	case d.Action == plan.Create || d.Action == plan.Replace:
+		c.Warnings = append(c.Warnings, sentences(answer.Findings.Warnings())...)
+	}
+	if len(answer.Refusals) > 0 {
 		d.Action, d.Refusals = plan.Refuse, answer.Refusals
 	}
 	c.show(d.Plan, old)
-	if !updated.exists() {
-		c.Warnings = append(c.Warnings, sentences(answer.Warnings)...)
-	}
-	if updated.cluster != nil && len(d.Updates()) > 0 {
-		c.showFindings(d.Steps, updated.cluster.VersionChanges, answer.Inventory)
-	}
 	return d
+}
+
+func isFailedCheck(r *refusal.Refusal) bool {
+	return r.Code == refusal.CheckFailed
 }
 
 // answer asks the provider if the account is at hand, and otherwise goes by the templates.
@@ -45,17 +60,18 @@ func (c *resourceChange) answer(old, updated decoded) (answer lifecycle.Action, 
 		return answer, true
 	}
 	if c.Kind == spec.KindProfile {
-		return actionOf(plan.Profile(plan.ProfileRequest{Old: old.profile, New: updated.profile, Live: c.live.Profile})), false
+		answer.Plan = plan.Profile(plan.ProfileRequest{Old: old.profile, New: updated.profile, Live: c.live.Profile})
+	} else {
+		answer.Plan = plan.Cluster(plan.Request{Old: old.cluster, New: updated.cluster, Live: c.live.Cluster})
 	}
-	return c.checked(plan.Cluster(plan.Request{Old: old.cluster, New: updated.cluster, Live: c.live.Cluster}), old, updated), false
-}
-
-func actionOf(decision plan.Plan) lifecycle.Action {
-	return lifecycle.Action{Refusals: decision.Refusals, Report: lifecycle.Report{Plan: decision}}
+	answer.Refusals = answer.Plan.Refusals
+	return answer, false
 }
 
 // show records the steps and refusals of a decision, in the template's own terms.
 func (c *resourceChange) show(decision plan.Plan, old decoded) {
+	decision = withOwnLists(decision)
+	c.markEndOfConfigMap(decision.Steps)
 	if c.live.Exists() {
 		hideSecrets(&decision, old.settings(), old.drift(c.live), c.standIns)
 	}
@@ -69,9 +85,18 @@ func (c *resourceChange) show(decision plan.Plan, old decoded) {
 		c.note("EKS lowers the version only within 7 days of an upgrade to it.")
 	}
 	if decision.Attach != "" && decision.Action != plan.Refuse {
-		c.mayGetNewID = true
+		c.attaches = true
 		c.note("It attaches to the existing %s %s.", c.Kind, display.Replace(decision.Attach))
 	}
+}
+
+// withOwnLists returns a plan that can be changed without changing the snapshot that it came from.
+func withOwnLists(p plan.Plan) plan.Plan {
+	p.Steps, p.Causes, p.Refusals = slices.Clone(p.Steps), slices.Clone(p.Causes), slices.Clone(p.Refusals)
+	for i := range p.Steps {
+		p.Steps[i].Changes = slices.Clone(p.Steps[i].Changes)
+	}
+	return p
 }
 
 // askProvider returns what the provider's own code makes of the event that
@@ -81,12 +106,13 @@ func (c *resourceChange) askProvider(old, updated decoded) (lifecycle.Action, bo
 	if c.Provider != project.Ekscfn || !c.isInCallersAccount() || !c.isIdentified(old) {
 		return lifecycle.Action{}, false
 	}
-	isOldExact := c.old == nil || changeset.ConfigOf(c.old).Known()
+	// A question mark may be what CloudFormation has made of a character beyond ASCII.
+	isOldExact := c.old == nil || changeset.ConfigOf(c.old).Known() && !strings.Contains(changeset.ConfigOf(c.old).String(), "?")
 	answer, isRead := p.snapshot.Preview(c.event(old, updated), isOldExact, p.options.Now)
 	switch {
 	case hasCode(answer.Refusals, refusal.InvalidProperties):
 		return answer, false // The properties have been validated, so it misses a value that only a deployment knows.
-	case hasCode(answer.Refusals, refusal.NothingToAttachTo) && p.mayCreate(c.LogicalID, changeset.NameOf(c.updated)):
+	case hasCode(answer.Refusals, refusal.NothingToAttachTo) && len(changeset.Find[bool](p.view, createdKey(c.Kind, changeset.NameOf(c.updated)))) > 0:
 		c.warn("The %s does not exist yet, so the deploy fails unless it creates that first.", c.Kind)
 		return answer, false
 	}
@@ -96,11 +122,11 @@ func (c *resourceChange) askProvider(old, updated decoded) (lifecycle.Action, bo
 // isInCallersAccount is false if the provider may act in another account, where the same name is another resource.
 func (c *resourceChange) isInCallersAccount() bool {
 	properties, own := cmp.Or(c.updated, c.old).Properties, c.planner.snapshot.Pseudo["AWS::AccountId"]
-	if account := accountOf(properties.GetFold("ServiceToken")); account != "" && account != own {
+	if account := changeset.AccountOf(properties.GetFold("ServiceToken")); account != "" && account != own {
 		return false
 	}
 	role := properties.GetFold("AssumeRoleArn")
-	return role.Kind == template.Absent || role.IsID() || own != "" && accountOf(role) == own
+	return role.Kind == template.Absent || role.IsID() || own != "" && changeset.AccountOf(role) == own
 }
 
 // isIdentified reports whether it is known which cluster or profile a request is about.
@@ -135,10 +161,7 @@ func (c *resourceChange) event(old, updated decoded) cfn.Event {
 	return event
 }
 
-// mayCreate reports whether another resource of the deploy may create what one attaches to.
-func (p *planner) mayCreate(path string, name *template.Value) bool {
-	stated := p.changes.AsStated
-	return p.isOneOfSeveralStacks || slices.ContainsFunc(stated.Declarations(), func(d template.Declaration) bool {
-		return d.LogicalID != path && changeset.KindOf(d.Type) != "" && template.Same(changeset.NameOf(stated.Resource(d.LogicalID)), name)
-	})
+// createdKey is the key of the fact that the deploy creates a resource, which another may attach to.
+func createdKey(kind spec.Kind, name *template.Value) string {
+	return "created " + string(kind) + " " + name.Fingerprint()
 }

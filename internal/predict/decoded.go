@@ -51,15 +51,3 @@ func (d decoded) drift(live deployed.Live) []plan.Change {
 	}
 	return plan.Drift(d.cluster, live.Cluster)
 }
-
-// replacingPaths lists the properties on which it depends whether there is a replacement.
-func (d decoded) replacingPaths() []string {
-	if d.profile != nil {
-		return []string{"Config", "ManagementPolicies"}
-	}
-	paths := []string{"Config." + spec.Name, "ManagementPolicies", "ReplaceOnChanges"}
-	for _, path := range d.cluster.ReplaceOnChanges {
-		paths = append(paths, "Config."+path)
-	}
-	return paths
-}

@@ -32,7 +32,7 @@ func newDisplay(standIns template.StandIns) display {
 func (d display) steps(steps []plan.Step) []Step {
 	var shown []Step
 	for _, step := range steps {
-		shown = append(shown, Step{Name: step.Name, Changes: d.changes(step.Changes), Duration: step.Duration, Risks: step.Risks})
+		shown = append(shown, Step{Name: step.Name, Changes: d.changes(step.Changes), Duration: step.Duration, Risks: risksOf(step)})
 	}
 	return shown
 }
@@ -106,6 +106,20 @@ func changeOf(path string, old, updated *template.Value) Change {
 		return new(v.String())
 	}
 	return Change{Path: path, From: show(old), To: show(updated)}
+}
+
+// differences shows the change of a value, down to the keys that differ. The path may be empty.
+func differences(path string, old, updated *template.Value) (changes []Change) {
+	switch {
+	case template.Same(old, updated):
+	case template.Both(old, updated, template.Map) && len(old.Fields)+len(updated.Fields) > 0:
+		for _, p := range template.Pairs(old, updated) {
+			changes = append(changes, differences(strings.TrimPrefix(path+"."+p.Key, "."), p.Old, p.New)...)
+		}
+	default:
+		changes = append(changes, changeOf(path, old, updated))
+	}
+	return changes
 }
 
 // Sentence gives one of the provider's messages a capital letter and a full stop.

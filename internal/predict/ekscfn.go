@@ -2,7 +2,10 @@ package predict
 
 import (
 	"maps"
+	"slices"
+	"strings"
 
+	"github.com/ekscfn/ekscfn/internal/changeset"
 	"github.com/ekscfn/ekscfn/internal/command/validate"
 	"github.com/ekscfn/ekscfn/internal/template"
 	"github.com/ekscfn/ekscfn/pkg/plan"
@@ -31,6 +34,15 @@ func (ekscfn) problems(old, updated *template.Resource) []template.Problem {
 	return validate.Deploy(old, updated)
 }
 
+func (ekscfn) replacing(c *resourceChange) []template.Pair {
+	if c.Kind == spec.KindProfile {
+		return slices.DeleteFunc(template.Pairs(changeset.ConfigOf(c.old), changeset.ConfigOf(c.updated)), func(p template.Pair) bool {
+			return strings.EqualFold(p.Key, spec.Tags)
+		})
+	}
+	return c.settings(append([]string{spec.Name}, c.decode(c.updated.Properties).cluster.ReplaceOnChanges...)...)
+}
+
 // update asks the provider about the part of an update that is sure.
 func (e ekscfn) update(c *resourceChange) plan.Action {
 	before, after := c.old.Properties, c.updated.Properties
@@ -42,7 +54,6 @@ func (e ekscfn) update(c *resourceChange) plan.Action {
 	decision := c.decide(old, next)
 	if decision.Action == plan.Replace {
 		if c.Problems = e.problems(nil, c.updated); len(c.Problems) > 0 {
-			c.Duration = 0
 			return plan.Refuse
 		}
 	}
@@ -53,7 +64,7 @@ func (e ekscfn) update(c *resourceChange) plan.Action {
 		c.note("The add-ons in VersionChanges.Addons may be updated too, in steps that cannot be rolled back. Use --stack to see them.")
 	}
 	c.checkRefusedValues()
-	c.mayGetNewID = c.mayGetNewID || c.unresolved.includesAny(next.replacingPaths()...)
+	c.mayGetNewID = c.mayGetNewID || c.unresolved.includesAny(append(c.replacingPaths(), "ReplaceOnChanges")...)
 	return decision.Action
 }
 

@@ -3,6 +3,7 @@ package predict
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/ekscfn/ekscfn/internal/changeset"
@@ -18,6 +19,13 @@ type job struct {
 	label   string
 	purpose purpose
 	read    func(context.Context) (deploy, error)
+
+	// prefix tells the stack's paths from those of other stacks, if there are any.
+	prefix string
+	view   *changeset.View
+	// plan and err are the outcome of the last run.
+	plan stackPlan
+	err  error
 }
 
 type purpose int
@@ -28,6 +36,8 @@ const (
 	toDelete
 	// toInspect deploys nothing, so nothing is refused.
 	toInspect
+	// toConsult is for a stack that is not deployed now, but whose clusters may need a key or role of one that is.
+	toConsult
 )
 
 // deploy is a root stack, and what is deployed to it.
@@ -36,43 +46,52 @@ type deploy struct {
 	updated  changeset.Side
 }
 
-// run plans the stack, reading from AWS until the plan has no open question.
-func (j job) run(ctx context.Context, options Options, outputMayChange func(stack, output string) bool) (Result, error) {
+// run plans the stack, again and again until it has read all that it asks of AWS and of itself.
+func (j *job) run(ctx context.Context, options Options) (stackPlan, error) {
 	isSkipped := slices.Contains(options.Skip, j.name)
 	if j.purpose == toDelete && isSkipped {
-		return Result{Notes: []string{"the stack is no longer in the app, and --skip vouches that it stays deployed"}, Skipped: []string{j.name}}, nil
+		return stackPlan{Result: Result{Notes: []string{"the stack is no longer in the app, and --skip vouches that it stays deployed"}, Skipped: []string{j.name}}}, nil
 	}
 	d, err := j.read(ctx)
 	if other, ok := errors.AsType[*deployed.OtherAccountError](err); ok {
-		return j.unreachable(other, isSkipped), nil
+		return stackPlan{Result: j.unreachable(other, isSkipped)}, nil
+	} else if err != nil {
+		return stackPlan{}, err
 	}
-	var result Result
-	for isOpen := true; isOpen && err == nil; {
-		if result, err = planStack(j.name, d, options, outputMayChange); err == nil {
-			isOpen, err = d.snapshot.ReadMore(ctx)
+	for range maxPasses {
+		planned, err := j.planStack(d, options)
+		if err != nil || j.purpose == toConsult {
+			return stackPlan{needs: planned.needs}, err
+		}
+		j.view.Publish()
+		if hadQuestions, err := d.snapshot.ReadMore(ctx); err != nil || !hadQuestions && !j.view.IsStale() {
+			j.explain(&planned.Result, d.snapshot)
+			return planned, err
 		}
 	}
-	if err == nil {
-		j.explain(&result, d.snapshot)
-	}
-	return result, err
+	return stackPlan{}, errUnsettled
 }
 
+// maxPasses ends the planning of values that are computed from themselves.
+const maxPasses = 30
+
+var errUnsettled = fmt.Errorf("exports or Parameter Store values depend on themselves, or on a chain of more than %d others", maxPasses)
+
 // unreachable is the plan for a stack that the credentials do not reach.
-func (j job) unreachable(reason error, isSkipped bool) Result {
+func (j *job) unreachable(reason error, isSkipped bool) Result {
 	entry := stackEntry(j.name)
 	entry.note("It cannot be read: %v.", reason)
 	if isSkipped {
 		entry.note(vouched)
 		return Result{Resources: []Resource{entry}, Skipped: []string{j.name}}
 	}
-	entry.Action = Unknown
+	entry.cannotTell()
 	entry.note("Plan it with --stack %s and credentials for its account, and add --skip %[1]s here.", j.name)
 	return Result{Resources: []Resource{entry}}
 }
 
 // explain adds what concerns the stack as a whole.
-func (j job) explain(result *Result, snapshot *deployed.Snapshot) {
+func (j *job) explain(result *Result, snapshot *deployed.Snapshot) {
 	switch readiness, reason := snapshot.Readiness(); {
 	case j.purpose == toInspect:
 		result.Resources = slices.DeleteFunc(result.Resources, func(r Resource) bool { return r.Kind == kindStack })
@@ -84,11 +103,11 @@ func (j job) explain(result *Result, snapshot *deployed.Snapshot) {
 	case snapshot.IsOnline() && snapshot.ID == "":
 		result.note("the stack %s does not exist in %s, or was never created successfully, so this is its first deploy", j.name, snapshot.Pseudo["AWS::Region"])
 	case readiness != deployed.Ready:
-		result.Resources = slices.Insert(result.Resources, 0, j.statusEntry(readiness, reason, len(result.Resources) > 0))
+		result.Resources = slices.Insert(result.Resources, 0, j.statusEntry(readiness, reason, len(result.Resources)+result.Unchanged > 0))
 	}
 }
 
-func (j job) statusEntry(readiness deployed.Readiness, reason string, hasEntries bool) Resource {
+func (j *job) statusEntry(readiness deployed.Readiness, reason string, hasEntries bool) Resource {
 	entry := stackEntry(j.name)
 	if readiness == deployed.Blocked {
 		entry.Action, entry.Notes = plan.Refuse, []string{reason}
@@ -96,7 +115,7 @@ func (j job) statusEntry(readiness deployed.Readiness, reason string, hasEntries
 	}
 	// A stack without clusters has none to lose while its state is unsettled.
 	if entry.Warnings = []string{reason}; readiness == deployed.Unsettled && hasEntries {
-		entry.Action = Unknown
+		entry.cannotTell()
 	}
 	return entry
 }

@@ -78,6 +78,6 @@ Resources:
 		{reason: "it is added", change: transformed, status: cli.Unknown, actions: "Cluster: none; Company: unknown"},
 		{reason: "SAM leaves clusters alone", change: edit{"#section", "Transform: AWS::Serverless-2016-10-31"}, actions: "Cluster: none"},
 		{reason: "a stack set changes", both: stackSet, change: otherSnippet, status: cli.Unknown, actions: "Fleet: unknown; Cluster: none"},
-		{reason: "another provider's cluster goes", both: edit{"#resource", "Old: {Type: AWSQS::EKS::Cluster}"}, change: edit{"Old:", "#"}, status: cli.Unknown, actions: "Cluster: none; Old: unknown"},
+		{reason: "another provider's cluster goes", both: edit{"#resource", "Old: {Type: Custom::EksCluster}"}, change: edit{"Old:", "#"}, status: cli.Unknown, actions: "Cluster: none; Old: unknown"},
 	})
 }

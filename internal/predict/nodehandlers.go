@@ -35,7 +35,7 @@ func (nodeHandlers) inspect(c *resourceChange, stated *template.Resource) {
 }
 
 func (h nodeHandlers) update(c *resourceChange) plan.Action {
-	action := c.updateByTemplates(h.replacing(c))
+	action := h.byTemplates.update(c)
 	if action != plan.Replace && c.Kind == spec.KindCluster {
 		h.checkOlderReleases(c)
 		h.warnOfLimits(c, action)
@@ -60,11 +60,12 @@ func (nodeHandlers) replacing(c *resourceChange) (settings []template.Pair) {
 	return append(c.settings(spec.Name, spec.RoleArn), settings...)
 }
 
-// checkOlderReleases covers the releases that replace a cluster for a new network.
+// checkOlderReleases covers the releases that replace a cluster for a new network, even
+// if only its order is new, and for a default that is spelled out or no longer is.
 func (nodeHandlers) checkOlderReleases(c *resourceChange) {
-	for _, p := range c.settings(spec.SubnetIDs, spec.SecurityGroupIDs) {
+	for _, p := range c.settings(spec.SubnetIDs, spec.SecurityGroupIDs, spec.CreatorIsAdmin, spec.SelfManagedAddons) {
 		switch {
-		case template.SameSet(p.Old, p.New):
+		case template.Same(p.Old, p.New), p.Old.Known() && strings.EqualFold(p.Old.String(), p.New.String()):
 		case c.keepsName():
 			c.warn("Older releases of the CDK's Node handlers refuse a change to %s, since they would have to replace the cluster.", p.Key)
 		case !c.planner.changes.IsSkipped(c.LogicalID):

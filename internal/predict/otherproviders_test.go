@@ -33,7 +33,7 @@ Resources:
 		{reason: "what ekscfn would refuse is a warning", change: edit{"1.35", "1.37"}, flags: "--fail-on warning", status: cli.FailOn, actions: "Native: update", says: "likely to fail"},
 		{
 			reason: "so is a finding of a check", both: edit{"#resource", `Nodes: {Type: AWS::EKS::Nodegroup, Properties: {ClusterName: !Ref Native, Version: "1.32"}}`},
-			change: edit{"1.35", "1.36"}, flags: "--fail-on warning", status: cli.FailOn, actions: "Native: update", says: "Nodes",
+			change: edit{"1.35", "1.36"}, flags: "--fail-on warning", status: cli.FailOn, actions: "Native: update; Nodes: none", says: "Nodes",
 		},
 		{reason: "a downgrade is marked", change: edit{"1.35", "1.34"}, flags: "--fail-on lowers-version", status: cli.FailOn, actions: "Native: update", says: "7 days"},
 	}
@@ -70,7 +70,7 @@ func TestTheHandlersOfACDKCluster(t *testing.T) {
 		{reason: "unless the same deploy swaps them back", both: append(orphan, swapped...), change: append(edit{"provided.al2023", "nodejs22.x"}, removed...), status: cli.Destroys, actions: "Cluster: delete"},
 		{reason: "unseen handlers may be Node's", both: append(orphan, inS3...), change: removed, status: cli.Unknown, actions: "Cluster: unknown"},
 		{
-			reason: "unseen handlers may replace a cluster in use", change: edit{"role/cluster", "role/other"}, status: cli.Destroys, actions: "Cluster: replace",
+			reason: "unseen handlers may replace a cluster in use", change: edit{"role/cluster", "role/other"}, status: cli.Destroys, actions: "Cluster: replace; Nodes: replace",
 			both: append(edit{"\n  Cluster:", "\n  Nodes: {Type: AWS::EKS::Nodegroup, Properties: {ClusterName: !Ref Cluster}}\n  Cluster:"}, inS3...),
 		},
 		{reason: "Node's ignore ReplaceOnChanges", both: edit{"#property", "ReplaceOnChanges: []"}, change: edit{"role/cluster", "role/other"}, status: cli.Destroys, actions: "Cluster: replace"},

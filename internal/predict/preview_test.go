@@ -84,7 +84,7 @@ func TestTheProvidersOwnAnswer(t *testing.T) {
 		{reason: "a node group is too far behind", meanwhile: withNodes("1.32"), change: upgrade, status: cli.Invalid, actions: "Cluster: refuse", says: "workers"},
 		{reason: "a node group is left behind", meanwhile: withNodes("1.35"), change: upgrade, status: cli.FailOn, actions: "Cluster: update", says: "workers"},
 		{
-			reason: "the template moves it too", change: upgrade, actions: "Cluster: update",
+			reason: "the template moves it too", change: upgrade, actions: "Cluster: update; Nodes: update",
 			both: edit{"#resource", `Nodes: {Type: AWS::EKS::Nodegroup, Properties: {ClusterName: !Ref Cluster, NodegroupName: workers, Version: "1.35"}}`},
 		},
 		{
@@ -115,7 +115,7 @@ func TestTheProvidersOwnAnswer(t *testing.T) {
 			}
 			project.edited(t, c.change).write(t, ".")
 			args := []string{"--stack", "app", rootFile}
-			if c.actions == "Cluster: update" {
+			if strings.HasPrefix(c.actions, "Cluster: update") {
 				args = append(args, "--fail-on", "warning")
 			}
 			run(t, args...).expect(t, c.status, c.actions, c.says)

@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -24,11 +24,23 @@ type Input struct {
 	Parameters template.Parameters
 }
 
-func (in Input) side(stack *project.Stack) changeset.Side {
+// side reads a stack's template. The stack is nil if the project lacks it.
+func (in Input) side(stack *project.Stack) (changeset.Side, error) {
 	if stack == nil {
-		return changeset.Empty()
+		return changeset.Empty(), nil
 	}
-	return changeset.Side{Template: stack.Template, Parameters: stack.ParametersWith(in.Parameters)}
+	t, err := stack.Open()
+	return changeset.Side{Template: t, Parameters: stack.ParametersWith(in.Parameters)}, err
+}
+
+// offline returns the way to read a deploy from files. Either stack may be nil.
+func offline(old, updated Input, before, after *project.Stack, region string) func(context.Context) (deploy, error) {
+	return func(context.Context) (deploy, error) {
+		oldSide, oldErr := old.side(before)
+		newSide, newErr := updated.side(after)
+		stack := changeset.Stack{Side: oldSide, Pseudo: pseudoOf(region, before, after)}
+		return deploy{&deployed.Snapshot{Stack: stack}, newSide}, errors.Join(oldErr, newErr)
+	}
 }
 
 // Options adjust a plan. The zero value is ready to use.
@@ -37,6 +49,8 @@ type Options struct {
 	Region string
 	// Skip names what the user vouches for.
 	Skip []string
+	// LocalNested opens each nested stack in S3 by its source.
+	LocalNested bool
 	// Now is time.Now if nil. The age of a cluster is a sign that it is in use.
 	Now func() time.Time
 }
@@ -46,49 +60,55 @@ func Between(ctx context.Context, old, updated Input, options Options) (Result, 
 	if err := project.CheckComparable(old.Project, updated.Project); err != nil {
 		return Result{}, err
 	}
-	offline := func(before, after *project.Stack) func(context.Context) (deploy, error) {
-		return func(context.Context) (deploy, error) {
-			stack := changeset.Stack{Side: old.side(before), Pseudo: pseudoOf(options.Region, before, after)}
-			return deploy{&deployed.Snapshot{Stack: stack}, updated.side(after)}, nil
-		}
-	}
-	var jobs []job
+	var jobs []*job
 	predecessors, removed := project.Pair(old.Stacks, updated.Stacks)
 	for _, stack := range updated.Stacks {
-		jobs = append(jobs, job{stack.Name, updated.Label(stack), toDeploy, offline(predecessors[stack], stack)})
+		jobs = append(jobs, &job{name: stack.Name, label: updated.Label(stack), read: offline(old, updated, predecessors[stack], stack, options.Region)})
 	}
 	for _, stack := range removed {
-		jobs = append(jobs, job{stack.Name, old.Label(stack), toDelete, offline(stack, nil)})
+		jobs = append(jobs, &job{name: stack.Name, label: old.Label(stack), purpose: toDelete, read: offline(old, updated, stack, nil, options.Region)})
 	}
-	return planAll(ctx, jobs, options, missingLookups(updated.Path, old.MissingLookups, updated.MissingLookups))
+	return planAll(ctx, jobs, runtime.GOMAXPROCS(0), options, missingLookups(updated.Path, old.MissingLookups, updated.MissingLookups))
 }
 
 // Against plans the deploy of a project over its deployed stacks. If name is given,
 // it is the stack of a template, or picks stacks from an assembly.
 func Against(ctx context.Context, accounts *deployed.Accounts, name string, updated Input, options Options) (result Result, err error) {
-	stacks := updated.Stacks
+	selected := updated.Stacks
 	if !updated.IsAssembly {
-		stacks[0].Name = name
+		selected[0].Name = name
 	} else if name != "" {
-		if stacks, err = updated.Select(name, options.Region); err != nil {
+		if selected, err = updated.Select(name, options.Region); err != nil {
 			return Result{}, err
 		}
 	}
-	var jobs []job
-	for _, stack := range stacks {
-		jobs = append(jobs, job{stack.Name, updated.Label(stack), toDeploy, func(ctx context.Context) (deploy, error) {
-			snapshot, err := accounts.Read(ctx, stack)
-			if err != nil {
-				return deploy{}, err
-			}
-			if updated.IsAssembly {
-				snapshot = snapshot.AsCreatedAnew()
-			}
-			snapshot.Pseudo = merged(stack.Pseudo(), snapshot.Pseudo)
-			return deploy{snapshot, updated.side(stack)}, nil
-		}})
+	var jobs []*job
+	for _, stack := range updated.Stacks {
+		j := &job{name: stack.Name, label: updated.Label(stack), read: online(accounts, updated, stack)}
+		if !slices.Contains(selected, stack) {
+			j.purpose, j.read = toConsult, offline(updated, updated, stack, stack, options.Region)
+		}
+		jobs = append(jobs, j)
 	}
-	return planAll(ctx, jobs, options, missingLookups(updated.Path, nil, updated.MissingLookups))
+	return planAll(ctx, jobs, deployed.ConcurrentReads, options, missingLookups(updated.Path, nil, updated.MissingLookups))
+}
+
+// online returns the way to read a deploy to a stack in AWS.
+func online(accounts *deployed.Accounts, updated Input, stack *project.Stack) func(context.Context) (deploy, error) {
+	return func(ctx context.Context) (deploy, error) {
+		side, err := updated.side(stack)
+		if err != nil {
+			return deploy{}, err
+		}
+		snapshot, err := accounts.Read(ctx, stack)
+		if err == nil && updated.IsAssembly {
+			snapshot = snapshot.AsCreatedAnew()
+		}
+		if err == nil && snapshot.ID == "" {
+			maps.Copy(snapshot.Pseudo, stack.Pseudo())
+		}
+		return deploy{snapshot, side}, err
+	}
 }
 
 // Drift compares a deployed stack with itself, which leaves only its drift.
@@ -97,11 +117,11 @@ func Drift(ctx context.Context, accounts *deployed.Accounts, name string, option
 	if err == nil {
 		err = snapshot.CheckExists(name)
 	}
-	read := func(context.Context) (deploy, error) { return deploy{snapshot, snapshot.Side}, nil }
 	if err != nil {
 		return Result{}, err
 	}
-	return planAll(ctx, []job{{name, "", toInspect, read}}, options, nil)
+	read := func(context.Context) (deploy, error) { return deploy{snapshot, snapshot.Side}, nil }
+	return planAll(ctx, []*job{{name: name, purpose: toInspect, read: read}}, 1, options, nil)
 }
 
 // pseudoOf joins what a Region and the sides of a stack say of its pseudo parameters.
@@ -115,71 +135,66 @@ func pseudoOf(region string, sides ...*project.Stack) map[string]string {
 	return pseudo
 }
 
-func merged(into, from map[string]string) map[string]string {
-	maps.Copy(into, from)
-	return into
-}
-
 // missingLookups makes a plan unknown if only one side has a dummy value for a context lookup.
 func missingLookups(assembly string, old, updated sets.Set[string]) []Resource {
 	differing := sets.List(old.SymmetricDifference(updated))
 	if len(differing) == 0 {
 		return nil
 	}
-	entry := Resource{LogicalID: assembly, Kind: kindAssembly, Action: Unknown}
+	entry := Resource{LogicalID: assembly, Kind: kindAssembly, Action: Unknown, MayLoseCluster: true}
 	entry.note("One side has dummy values for %s. Run cdk synth with credentials.", strings.Join(differing, ", "))
 	return []Resource{entry}
 }
 
-// planAll plans the stacks at the same time, and joins their results in order after the first entries.
-func planAll(ctx context.Context, jobs []job, options Options, first []Resource) (Result, error) {
+// planAll plans the stacks, some at a time, and joins their results in order after the first entries.
+func planAll(ctx context.Context, jobs []*job, atOnce int, options Options, first []Resource) (Result, error) {
 	if options.Now == nil {
 		options.Now = time.Now
 	}
-	results := make([]func() (Result, error), len(jobs))
-	for i, job := range jobs {
-		var mayChange func(stack, output string) bool
-		if len(jobs) > 1 {
-			mayChange = func(stack, output string) bool { return outputMayChange(jobs, results[:i], stack, output) }
+	var shared changeset.Shared
+	for i, j := range jobs {
+		if j.view = shared.View(i); len(jobs) > 1 {
+			j.prefix = j.label + "/"
 		}
-		results[i] = sync.OnceValues(func() (Result, error) { return job.run(ctx, options, mayChange) })
 	}
-	var group errgroup.Group
-	group.SetLimit(deployed.ConcurrentReads)
-	for _, result := range results {
-		group.Go(func() error {
-			_, err := result()
-			return err
-		})
+	runAll := func(isDue func(*job) bool) error {
+		var group errgroup.Group
+		group.SetLimit(atOnce)
+		for _, j := range slices.DeleteFunc(slices.Clone(jobs), func(j *job) bool { return !isDue(j) }) {
+			group.Go(func() error {
+				j.plan, j.err = j.run(ctx, options)
+				return j.err
+			})
+		}
+		return group.Wait()
 	}
-	_ = group.Wait() // The loop below reports every error, not only the first.
+	// A stack is planned again if another has since told what it looked for.
+	isStale := func(j *job) bool { return j.view.IsStale() }
+	err := runAll(func(j *job) bool { return j.purpose != toConsult })
+	for pass := 0; err == nil && slices.ContainsFunc(jobs, isStale); pass++ {
+		if pass == maxPasses {
+			return Result{}, errUnsettled
+		}
+		err = runAll(isStale)
+	}
+	if err == nil && slices.ContainsFunc(jobs, func(j *job) bool { return len(j.plan.losses) > 0 }) {
+		_ = runAll(func(j *job) bool { return j.purpose == toConsult }) // join reports every error.
+	}
+	addLostKeysAndRoles(jobs, options.Skip)
+	markNewLogicalIDs(jobs, options.Skip)
+	return join(jobs, first)
+}
 
+func join(jobs []*job, first []Resource) (Result, error) {
 	all := Result{Resources: first}
 	var errs []error
-	for i, job := range jobs {
-		result, err := results[i]()
-		all.include(job.label, result)
-		if err != nil && !slices.ContainsFunc(errs, func(known error) bool { return known.Error() == err.Error() }) {
-			errs = append(errs, err)
+	for _, j := range jobs {
+		all.include(j.label, j.plan.Result)
+		if j.err != nil && !slices.ContainsFunc(errs, func(known error) bool { return known.Error() == j.err.Error() }) {
+			errs = append(errs, j.err)
 		}
 	}
 	return all, errors.Join(errs...)
-}
-
-// outputMayChange asks only the stacks that are deployed earlier, so that no two wait for each other.
-func outputMayChange(jobs []job, earlier []func() (Result, error), stack, output string) bool {
-	for i, job := range jobs {
-		if job.name != stack {
-			continue
-		}
-		if i >= len(earlier) {
-			return true
-		}
-		if result, err := earlier[i](); err != nil || slices.Contains(result.changedOutputs, output) {
-			return true
-		}
-	}
-	return false
 }
 
 // include adds the plan of one stack to that of all.
@@ -198,5 +213,5 @@ func (r *Result) include(label string, stack Result) {
 	for _, name := range stack.Assumed {
 		r.Assumed = append(r.Assumed, prefix+name)
 	}
-	r.Skipped = append(r.Skipped, stack.Skipped...)
+	r.Skipped, r.Unchanged = append(r.Skipped, stack.Skipped...), r.Unchanged+stack.Unchanged
 }

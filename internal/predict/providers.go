@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ekscfn/ekscfn/internal/changeset"
+	"github.com/ekscfn/ekscfn/internal/native"
 	"github.com/ekscfn/ekscfn/internal/template"
 	"github.com/ekscfn/ekscfn/internal/template/project"
 	"github.com/ekscfn/ekscfn/pkg/plan"
@@ -18,6 +19,8 @@ type provider interface {
 	inspect(c *resourceChange, stated *template.Resource)
 	// problems lists what would fail the deploy. Old is nil for a new resource.
 	problems(old, updated *template.Resource) []template.Problem
+	// replacing returns both sides of the settings whose change replaces the resource.
+	replacing(c *resourceChange) []template.Pair
 	// update plans a change of the properties, which are valid.
 	update(c *resourceChange) plan.Action
 }
@@ -25,6 +28,7 @@ type provider interface {
 var providers = map[project.Provider]provider{
 	project.Ekscfn:         ekscfn{},
 	project.CloudFormation: nativeType{},
+	project.QuickStart:     quickStart{},
 	project.NodeHandlers:   nodeHandlers{},
 }
 
@@ -32,8 +36,10 @@ var providers = map[project.Provider]provider{
 // provider stack first and deletes it last, so that is the new one if there is one.
 func (p *planner) providerOf(r *template.Resource) project.Provider {
 	switch stack := project.CDKProviderOf(r); {
-	case r.Type == project.NativeClusterType:
+	case r.Type == native.ClusterType:
 		return project.CloudFormation
+	case r.Type == changeset.QuickStartType:
+		return project.QuickStart
 	case stack == "":
 		return project.Ekscfn
 	case changeset.Existing(p.changes.New, stack) != nil:
@@ -52,26 +58,29 @@ func declared(change changeset.Change) *template.Resource {
 }
 
 // planChange plans a cluster or profile.
-func (p *planner) planChange(change changeset.Change) *Resource {
+func (p *planner) planChange(change changeset.Change) *resourceChange {
 	provider := p.providerOf(declared(change))
 	if provider == project.UnknownHandlers {
 		return p.planWithEitherHandlers(change)
 	}
 	r := p.planWith(provider, change)
-	p.noteHandlerSwap(r, change)
+	p.noteHandlerSwap(r.Resource, change)
 	return r
 }
 
 // planWithEitherHandlers shows what ekscfn does, unless the CDK's own handlers would do worse.
-func (p *planner) planWithEitherHandlers(change changeset.Change) *Resource {
+func (p *planner) planWithEitherHandlers(change changeset.Change) *resourceChange {
 	r, withNode := p.planWith(project.Ekscfn, change), p.planWith(project.NodeHandlers, change)
 	r.Provider, withNode.Provider = project.UnknownHandlers, project.UnknownHandlers
 	switch {
 	case withNode.DestroysCluster() && hasCode(r.Refusals, refusal.InUse):
 		withNode.note("This is what the CDK's own handlers do. ekscfn's refuse it, since the cluster is in use.")
 		return withNode
-	case (withNode.DestroysCluster() || withNode.mayGetNewID) && !r.DestroysCluster() && r.Action != Unknown && r.Action != plan.Refuse:
-		p.unknownUnlessSkipped(r, "That holds for ekscfn's handlers, and the CDK's own could lose the cluster. Plan the cloud assembly, which shows which of them run.")
+	case withNode.Verdict() != Safe && withNode.Verdict() != Refused && r.Verdict() == Safe:
+		p.unknownUnlessSkipped(r.Resource, "That holds for ekscfn's handlers, and the CDK's own could lose the cluster. Plan the cloud assembly, which shows which of them run.")
+	case withNode.HasRisk(DestroysNodes):
+		r.addRisk(DestroysNodes, changeset.Maybe)
+		fallthrough
 	case r.Action != plan.None:
 		r.note("This is what ekscfn's handlers do. Plan the cloud assembly, which shows whether they or the CDK's own run.")
 	}

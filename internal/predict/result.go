@@ -27,6 +27,8 @@ const (
 	kindStack       spec.Kind = "stack"
 	kindNestedStack spec.Kind = "nested stack"
 	kindMacro       spec.Kind = "macro"
+	kindKey         spec.Kind = "key"
+	kindRole        spec.Kind = "role"
 	kindOther       spec.Kind = "resource"
 )
 
@@ -47,13 +49,13 @@ type Result struct {
 	// Assumed names what lies outside the templates and is taken to stay as it is.
 	Assumed []string
 	Notes   []string
+	// Unchanged counts the dependents that have no entry.
+	Unchanged int
 	// Skipped holds the values of --skip that were used.
 	Skipped []string
-	// changedOutputs names the root stack's outputs that may get another value.
-	changedOutputs []string
 }
 
-// Resource is the plan for one cluster or profile, or for a stack or macro that may hold some.
+// Resource is the plan for a cluster, for something that goes with one, or for a stack or macro that may hold some.
 type Resource struct {
 	// Stack names the root stack, if it comes from a cloud assembly.
 	Stack string
@@ -68,6 +70,10 @@ type Resource struct {
 	// Settings are those of a create. Causes are the changes that call for a replacement.
 	Settings, Causes []Change
 	Steps            []Step
+	// Changes are those that are part of no step.
+	Changes []Change
+	// Risks are those of no step in particular. PossibleRisks depend on what is unresolved.
+	Risks, PossibleRisks []Risk
 	// Problems and Refusals say why the action is to refuse.
 	Problems []template.Problem
 	Refusals []*refusal.Refusal
@@ -82,10 +88,10 @@ type Resource struct {
 	// Duration is an estimate, and Timeout how long CloudFormation waits.
 	Duration, Timeout time.Duration
 
-	// mayGetNewID is set if the resource may come to stand for another cluster or profile.
-	mayGetNewID bool
-	// deletesOld is set if the deploy ends by deleting the resource as it was.
-	deletesOld bool
+	// LosesCluster is set if a cluster is lost in another way than by its own deletion or replacement.
+	LosesCluster bool
+	// MayLoseCluster is set if the action is unknown, and may lose a cluster.
+	MayLoseCluster bool
 }
 
 // Step is one call that changes a resource.
@@ -93,7 +99,7 @@ type Step struct {
 	Name     string
 	Changes  []Change
 	Duration time.Duration
-	plan.Risks
+	Risks    []Risk
 }
 
 // Change is a setting's old and new value. From and To are nil where it is
@@ -140,15 +146,42 @@ const (
 	Safe         Verdict = "safe"
 )
 
-// Verdict returns the first of the verdicts that applies.
-func (r *Result) Verdict() Verdict {
+// Verdict returns what one resource means for the clusters.
+func (r *Resource) Verdict() Verdict {
 	switch {
-	case slices.ContainsFunc(r.Resources, func(r Resource) bool { return r.Action == plan.Refuse }):
+	case r.Action == plan.Refuse:
 		return Refused
-	case slices.ContainsFunc(r.Resources, func(r Resource) bool { return r.DestroysCluster() }):
+	case r.DestroysCluster() || r.LosesCluster:
 		return LosesCluster
-	case slices.ContainsFunc(r.Resources, func(r Resource) bool { return r.Action == Unknown }):
+	case r.MayLoseCluster:
 		return CannotTell
 	}
 	return Safe
+}
+
+// Verdict returns the first of the verdicts that a resource has.
+func (r *Result) Verdict() Verdict {
+	for _, verdict := range []Verdict{Refused, LosesCluster, CannotTell} {
+		if slices.ContainsFunc(r.Resources, func(r Resource) bool { return r.Verdict() == verdict }) {
+			return verdict
+		}
+	}
+	return Safe
+}
+
+// cannotTell marks an entry that may lose a cluster unseen.
+func (r *Resource) cannotTell() {
+	r.Action, r.MayLoseCluster = Unknown, true
+}
+
+const vouched = "--skip vouches that it loses no cluster."
+
+// cannotTellUnless is cannotTell for an entry that the user may vouch for.
+func (r *Resource) cannotTellUnless(isSkipped bool) {
+	if isSkipped {
+		r.note(vouched)
+		return
+	}
+	r.cannotTell()
+	r.note("If you know that it loses no cluster, add --skip %s.", r.LogicalID)
 }

@@ -9,62 +9,82 @@ import (
 	"github.com/ekscfn/ekscfn/internal/changeset"
 	"github.com/ekscfn/ekscfn/internal/command/validate"
 	"github.com/ekscfn/ekscfn/internal/deployed"
-	"github.com/ekscfn/ekscfn/internal/template"
 	"github.com/ekscfn/ekscfn/internal/template/project"
 	"github.com/ekscfn/ekscfn/pkg/plan"
+	"github.com/ekscfn/ekscfn/pkg/spec"
 )
 
-// planner plans one root stack from what its snapshot holds at the time.
+// planner plans one root stack from what its snapshot and its view hold at the time.
 type planner struct {
-	Result
+	stackPlan
 	name     string
 	options  Options
 	snapshot *deployed.Snapshot
+	view     *changeset.View
 	changes  *changeset.Set
 	// planned holds clusters and profiles by path. One is nil while it is being planned.
-	planned map[string]*Resource
-	// children holds the old node groups, add-ons and profiles, once they are needed.
-	children             map[string][]*template.Resource
-	isOneOfSeveralStacks bool
+	planned map[string]*resourceChange
+}
+
+// stackPlan is the plan of one root stack, with what has to be set against the other stacks' plans.
+type stackPlan struct {
+	Result
+	losses []changeset.Loss
+	needs  []need
+	// kept holds the clusters that leave the stack and stay in EKS, and created the new ones.
+	kept, created []candidate
 }
 
 // planStack fails if a template cannot be read or evaluated.
-func planStack(name string, d deploy, options Options, outputMayChange func(stack, output string) bool) (Result, error) {
-	p := &planner{name: name, options: options, snapshot: d.snapshot, planned: map[string]*Resource{}, isOneOfSeveralStacks: outputMayChange != nil}
+func (j *job) planStack(d deploy, options Options) (stackPlan, error) {
+	p := &planner{name: j.name, options: options, snapshot: d.snapshot, view: j.view, planned: map[string]*resourceChange{}}
 	p.changes = changeset.New(d.snapshot.Stack, d.updated, changeset.Options{
-		Name: name, Skip: options.Skip, AskProvider: p.fate, OutputMayChange: outputMayChange,
+		Name: j.name, Skip: options.Skip, AskProvider: p.fate, LocalNested: options.LocalNested, View: j.view, Prefix: j.prefix,
 	})
-	for _, path := range p.changes.Paths(changeset.MayBeOrHoldCluster) {
-		if r := p.clusterOrProfile(path); r != nil {
-			p.Resources = append(p.Resources, *r)
+	p.addClusters()
+	p.addDependents()
+	for _, gap := range p.changes.ChangedMacros() {
+		p.addGap(gap)
+	}
+	for _, gap := range p.changes.Undeclared(changeset.MayBeOrHoldCluster) {
+		p.Resources = slices.DeleteFunc(p.Resources, func(r Resource) bool { return r.LogicalID == gap.Path })
+		p.addGap(gap)
+	}
+	p.addStackProblems()
+	p.changes.TellValues()
+	p.losses = p.changes.Losses()
+	p.Notes, p.Assumed, p.Skipped = append(p.changes.Notes, p.Notes...), sets.List(p.changes.Assumed), p.changes.Skipped
+	return p.stackPlan, p.changes.Err()
+}
+
+// addClusters lists the clusters and profiles, and what may hold some, in the templates' order.
+func (p *planner) addClusters() {
+	paths := p.changes.Paths(changeset.MayBeOrHoldCluster)
+	var all []*resourceChange
+	for _, path := range paths {
+		if c := p.clusterOrProfile(path); c != nil {
+			all = append(all, c)
+		}
+	}
+	for _, c := range all {
+		c.relateTo(all)
+		c.tellProject()
+	}
+	for _, path := range paths {
+		if c := p.planned[path]; c != nil {
+			p.Resources = append(p.Resources, *c.Resource)
 		} else if gap := p.changes.Container(path); gap != nil {
 			p.addGap(*gap)
 		}
 	}
-	for _, gap := range p.changes.ChangedMacros() {
-		p.addGap(gap)
-	}
-	for _, gap := range p.changes.Undeclared() {
-		p.Resources = slices.DeleteFunc(p.Resources, func(r Resource) bool { return r.LogicalID == gap.Path })
-		p.addGap(gap)
-	}
-	p.warnOfNamesInUse()
-	p.warnOfDeletions()
-	p.addStackProblems()
-	p.changedOutputs = p.changes.OutputsThatMayChange()
-	p.Notes, p.Assumed, p.Skipped = slices.Compact(p.changes.Notes), sets.List(p.changes.Assumed), p.changes.Skipped
-	return p.Result, p.changes.Err()
 }
 
 // clusterOrProfile plans a resource once. It returns nil if neither side has a cluster or profile at that path.
-func (p *planner) clusterOrProfile(path string) *Resource {
+func (p *planner) clusterOrProfile(path string) *resourceChange {
 	if _, started := p.planned[path]; !started {
 		p.planned[path] = nil
-		change := p.changes.Change(path)
-		for _, r := range []*template.Resource{change.Old, change.New} {
-			if r != nil && changeset.KindOf(r.Type) != "" && p.planned[path] == nil {
-				p.planned[path] = p.planChange(change)
-			}
+		if change := p.changes.Change(path); changeset.KindOf(spec.OrZero(declared(change)).Type) != "" {
+			p.planned[path] = p.planChange(change)
 		}
 	}
 	return p.planned[path]
@@ -72,10 +92,10 @@ func (p *planner) clusterOrProfile(path string) *Resource {
 
 // fate tells the change set whether a cluster or profile keeps its physical ID.
 func (p *planner) fate(path string) changeset.Fate {
-	switch r := p.clusterOrProfile(path); {
-	case r == nil || r.mayGetNewID: // It is nil if it depends on itself.
+	switch c := p.clusterOrProfile(path); {
+	case c == nil || c.mayGetNewID || c.attaches || c.MayLoseCluster: // It is nil if it depends on itself.
 		return changeset.MayChange
-	case r.Action == plan.Replace:
+	case c.Action == plan.Replace:
 		return changeset.Replaced
 	}
 	return changeset.Kept
@@ -83,6 +103,11 @@ func (p *planner) fate(path string) changeset.Fate {
 
 // addGap lists what cannot be looked into. A macro may write part of a resource that has an entry already.
 func (p *planner) addGap(gap changeset.Gap) {
+	if gap.State == changeset.Added {
+		p.note("%s", gap.Reason)
+		p.created = append(p.created, candidate{gap.Path, changeset.Maybe})
+		return
+	}
 	i := slices.IndexFunc(p.Resources, func(r Resource) bool { return r.LogicalID == gap.Path })
 	if i < 0 {
 		i, p.Resources = len(p.Resources), append(p.Resources, Resource{LogicalID: gap.Path, Type: gap.Type, Kind: kindOf(gap.Type), Action: plan.None})
@@ -92,23 +117,19 @@ func (p *planner) addGap(gap changeset.Gap) {
 		r.warn("%s", gap.Reason)
 	case gap.State == changeset.Retained:
 		r.note("%s", gap.Reason)
-	case r.Action == plan.Refuse || r.DestroysCluster() || r.Action == Unknown && r.Kind == kindNestedStack: // It stops the deploy already.
-	default:
+		p.kept = append(p.kept, candidate{gap.Path, changeset.Maybe})
+	case gap.State == changeset.UnseenDependents:
+		r.Action, r.PossibleRisks = Unknown, []Risk{NarrowsAccess, DestroysNodes, RollsNodes}
+		r.note("%s", gap.Reason)
+	case r.Verdict() == Safe || r.Verdict() == CannotTell && r.Kind != kindNestedStack:
 		p.unknownUnlessSkipped(r, gap.Reason)
 	}
 }
 
-const vouched = "--skip vouches that it loses no cluster."
-
 // unknownUnlessSkipped gives the reason why a resource cannot be planned, unless the user vouches for it.
 func (p *planner) unknownUnlessSkipped(r *Resource, reason string) {
 	r.note("%s", reason)
-	if p.changes.IsSkipped(r.LogicalID) {
-		r.note(vouched)
-		return
-	}
-	r.Action, r.mayGetNewID = Unknown, true
-	r.note("If you know that it loses no cluster, add --skip %s.", r.LogicalID)
+	r.cannotTellUnless(p.changes.IsSkipped(r.LogicalID))
 }
 
 // stackEntry returns the entry for what concerns a stack as a whole.
@@ -116,8 +137,17 @@ func stackEntry(name string) Resource {
 	return Resource{LogicalID: name, Type: project.NestedStackType, Kind: kindStack, Action: plan.None}
 }
 
-// addStackProblems refuses each stack whose new template CloudFormation would reject.
+// addStackProblems refuses each stack whose new template CloudFormation would reject, and warns of an old one that is ambiguous.
 func (p *planner) addStackProblems() {
+	for _, stack := range p.changes.Old.Stacks() {
+		entry := stackEntry(cmp.Or(stack.Path, p.name, stack.Template.Name))
+		for _, duplicate := range stack.Template.Duplicates {
+			entry.warn("%v. The last one is taken for what is deployed.", duplicate)
+		}
+		if len(entry.Warnings) > 0 {
+			p.Resources = append(p.Resources, entry)
+		}
+	}
 	for _, stack := range p.changes.New.Stacks() {
 		entry := stackEntry(cmp.Or(stack.Path, p.name, stack.Template.Name))
 		if entry.Problems = validate.StackProblems(stack.Stack); len(entry.Problems) > 0 {

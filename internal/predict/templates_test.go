@@ -162,7 +162,7 @@ func TestTemplates(t *testing.T) {
 		{"another role to assume", edit{"#property", "AssumeRoleArn: arn:aws:iam::1:role/a"}, edit{"role/a", "role/b"}, "Cluster: none"},
 		{"a role to assume in another account", edit{"#property", "AssumeRoleArn: arn:aws:iam::1:role/a"}, edit{"::1:", "::2:"}, "Cluster: unknown ?AssumeRoleArn"},
 		{"attributes that equal Ref", edit{"#resource", profile}, edit{"!Ref Subnet", "!GetAtt Subnet.SubnetId", "!Ref Vpc", "!GetAtt Vpc.VpcId", "!Ref Cluster", "!GetAtt Cluster.Name"}, "Cluster: none; Profile: none"},
-		{"an attribute that follows an update", edit{"#resource", profile, "selectors:", "tags: {a: !GetAtt Cluster.Version}, selectors:"}, upgrade, "Cluster: update version; Profile: unknown ?Config.tags.a"},
+		{"an attribute that follows an update", edit{"#resource", profile, "selectors:", "tags: {a: !GetAtt Cluster.Version}, selectors:"}, upgrade, "Cluster: update version; Profile: update tags"},
 
 		{"the role changes in place", nil, edit{"Description: old", "Description: new"}, "Cluster: none"},
 		{"the role is replaced", nil, namedRole, "Cluster: replace"},
@@ -172,7 +172,7 @@ func TestTemplates(t *testing.T) {
 		{"the role may be replaced", edit{"Description: old", "RoleName: !Ref Open"}, edit{"RoleName: !Ref Open", "RoleName: !Ref Other"}, "Cluster: unknown ?Config.roleArn"},
 		{"the role cannot be evaluated", nil, edit{"Description: old", "RoleName: !Ref Missing"}, "Cluster: unknown ?Config.roleArn"},
 		{"a reference may equal a literal", nil, edit{"!GetAtt Role.Arn", "arn:aws:iam::123456789012:role/r"}, "Cluster: unknown ?Config.roleArn"},
-		{"a replaced VPC replaces its subnet", nil, edit{"10.0.0.0/16", "10.1.0.0/16"}, "Cluster: update network"},
+		{"a replaced VPC replaces its subnet", nil, edit{"10.0.0.0/16", "10.1.0.0/16"}, "Cluster: refuse"},
 		{"the provider's stack changes", nil, edit{"s3://one", "s3://two"}, "Nested: unknown; Cluster: none"},
 		{"an output may change", edit{"Role.Arn", "Nested.Outputs.Role"}, edit{"s3://one", "s3://two"}, "Nested: unknown; Cluster: unknown ?Config.roleArn"},
 		{"a role that needs the cluster", edit{"Description: old", "RoleName: !Ref Cluster"}, upgrade, "Cluster: unknown version ?Config.roleArn"},

@@ -64,6 +64,9 @@ func (v *Value) cost() int {
 	for _, item := range v.Items {
 		cost += item.cost()
 	}
+	for _, choice := range v.Choices {
+		cost += choice.cost()
+	}
 	for _, f := range v.Fields {
 		cost += len(f.Key) + f.Value.cost()
 	}

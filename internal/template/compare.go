@@ -133,3 +133,31 @@ func (v *Value) GetFold(key string) *Value {
 	}
 	return &Value{}
 }
+
+// Wildcard stands for each unknown part of a text in a [Value.Pattern].
+const Wildcard = "\x00"
+
+// Pattern returns the text with a wildcard for each part that is unknown.
+func (v *Value) Pattern() string {
+	pattern := v.Text
+	for _, symbol := range v.Symbols {
+		pattern = strings.ReplaceAll(pattern, symbol.spelling(), Wildcard)
+	}
+	return pattern
+}
+
+// MayMatch reports whether two patterns may stand for one text. It goes by their beginnings and ends.
+func MayMatch(a, b string) bool {
+	if !strings.Contains(a, Wildcard) {
+		a, b = b, a
+	}
+	partsA, partsB := strings.Split(a, Wildcard), strings.Split(b, Wildcard)
+	startA, endA, startB, endB := partsA[0], partsA[len(partsA)-1], partsB[0], partsB[len(partsB)-1]
+	switch {
+	case len(partsA) == 1:
+		return a == b
+	case len(partsB) == 1:
+		return strings.HasPrefix(b, startA) && strings.HasSuffix(b, endA)
+	}
+	return (strings.HasPrefix(startA, startB) || strings.HasPrefix(startB, startA)) && (strings.HasSuffix(endA, endB) || strings.HasSuffix(endB, endA))
+}

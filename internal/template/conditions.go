@@ -123,7 +123,9 @@ func (s *Stack) evaluateIf(argument *yaml.Node) *Value {
 	case holds.Is("false"):
 		return s.evaluate(argument.Content[2])
 	default:
-		result := unknownResult("Fn::If", name, s.evaluate(argument.Content[1]), s.evaluate(argument.Content[2]))
+		whenTrue, whenFalse := s.evaluate(argument.Content[1]), s.evaluate(argument.Content[2])
+		result := unknownResult("Fn::If", name, whenTrue, whenFalse)
+		result.Choices = []*Value{whenTrue, whenFalse}
 		if name.Kind == Text {
 			result.Condition = name.Text
 		}

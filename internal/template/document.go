@@ -8,6 +8,7 @@ package template
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -36,11 +37,31 @@ type Document struct {
 	// Header and Footer are the comments that belong to no key.
 	Header, Footer string
 
+	// Duplicates are the keys that [LoadDeployed] found twice in a mapping.
+	Duplicates []Problem
+
 	hasLoops bool
 }
 
 // Load reads a template. Its errors are of type [Problem].
 func Load(name string, r io.Reader) (*Document, error) {
+	return withoutDuplicates(LoadDeployed(name, r))
+}
+
+func withoutDuplicates(doc *Document, err error) (*Document, error) {
+	if err != nil || len(doc.Duplicates) == 0 {
+		return doc, err
+	}
+	var errs []error
+	for _, duplicate := range doc.Duplicates {
+		errs = append(errs, duplicate)
+	}
+	return nil, errors.Join(errs...)
+}
+
+// LoadDeployed is Load for a template that CloudFormation has accepted already,
+// and that therefore may have a key twice. The last one counts.
+func LoadDeployed(name string, r io.Reader) (*Document, error) {
 	doc, err := read(name, r)
 	if err != nil {
 		return nil, err

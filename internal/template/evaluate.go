@@ -1,7 +1,6 @@
 package template
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -25,7 +24,7 @@ func (s *Stack) evaluate(n *yaml.Node) *Value {
 		return overBudget.withPosition(at)
 	}
 	if name, argument := Function(n); name != "" {
-		return s.ifWithinBudget(s.withDepthLimit(func() *Value { return s.call(name, argument) }), at).withPosition(at)
+		return s.ifWithinBudget(s.withDepthLimit(func() *Value { return s.withParameterStore(s.call(name, argument)) }), at).withPosition(at)
 	}
 	switch {
 	case n.Kind == yaml.SequenceNode:
@@ -35,7 +34,7 @@ func (s *Stack) evaluate(n *yaml.Node) *Value {
 	case IsNull(n):
 		return invalid("CloudFormation allows no empty or null value: give one or remove it").withPosition(at)
 	}
-	return scalar(n, at)
+	return s.withParameterStore(scalar(n, at)).withPosition(at)
 }
 
 // ifWithinBudget returns a function's result if the budget has room for it.
@@ -80,33 +79,6 @@ func (s *Stack) evaluateMap(n *yaml.Node) *Value {
 
 func isMacro(key string) bool {
 	return key == "Fn::Transform" || isLoop(key)
-}
-
-var dynamicReference = regexp.MustCompile(`\{\{resolve:.*?\}\}`)
-
-// withDynamicReferences makes a text unknown if CloudFormation fills part of
-// it in from Parameter Store or Secrets Manager.
-func withDynamicReferences(v *Value) *Value {
-	if v.Kind != Text || !strings.Contains(v.Text, "{{resolve:") {
-		return v
-	}
-	resolved := *v
-	for _, reference := range dynamicReference.FindAllString(v.Text, -1) {
-		resolved.Kind = Unknown
-		resolved.Symbols = append(resolved.Symbols, Symbol{Name: reference, Outside: true})
-	}
-	return &resolved
-}
-
-var secureReference = regexp.MustCompile(`\{\{resolve:(secretsmanager|ssm-secure):`)
-
-// SecureService returns "secretsmanager" or "ssm-secure" if the value's text
-// holds a dynamic reference to that service, and otherwise "".
-func (v *Value) SecureService() string {
-	if match := secureReference.FindStringSubmatch(v.unmasked().Text); match != nil {
-		return match[1]
-	}
-	return ""
 }
 
 // maxNameLength shortens the name of an unknown result, which grows with each nested function.

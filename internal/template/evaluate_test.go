@@ -163,12 +163,20 @@ func TestOptions(t *testing.T) {
 		{"defaults can be ignored", `!Ref Env`, Options{IgnoreDefaults: true}, "${Env}"},
 		{"pseudo parameters", `!Ref AWS::Region`, Options{Pseudo: map[string]string{"AWS::Region": "eu-west-1"}}, "eu-west-1"},
 		{"deployed resources", `!Sub "${Role} ${Role.Arn}"`, Options{Deployed: deployed}, "Role/ Role/Arn"},
-		{"other stacks' outputs", `{Fn::GetStackOutput: {OutputName: !Ref Env}}`, Options{StackOutput: func(v *Value) *Value { return v.Get("OutputName") }}, "prod"},
+		{"other stacks' outputs", `{Fn::GetStackOutput: {StackName: a, OutputName: !Ref Env}}`, Options{Outside: outside}, "<output a/prod>"},
+		{"exports", `!ImportValue a`, Options{Outside: outside}, "<export a>"},
+		{"dynamic references", `!Sub "a{{resolve:ssm:/${Env}}}b{{resolve:ssm-secure:c}}"`, Options{Outside: outside}, "a<ssm /prod>b{{resolve:ssm-secure:c}}"},
+		{"IDs that were joined", `!Split [",", !Sub "${Role},a,${Role}"]`, Options{}, "[${Role}, a, ${Role}]"},
+		{"an attribute may hold commas", `!Split [",", !Sub "${Role.Arn},a"]`, Options{}, "${Split(,, ${Role.Arn},a)}"},
 		{"a guess takes the first allowed value", `!Ref Choice`, Options{Guess: true}, "first"},
 		{"guesses agree with each other", `[!If [Maybe, a, b], !If [NotMaybe, a, b]]`, Options{Guess: true}, "[b, a]"},
 	} {
 		t.Run(test.reason, func(t *testing.T) { assert.Equal(t, test.want, valueOf(t, test.expression, test.options).String()) })
 	}
+}
+
+func outside(source Source, name *Value) *Value {
+	return NewText("<" + string(source) + " " + name.Text + ">")
 }
 
 func TestAssumingSettlesRelatedConditions(t *testing.T) {

@@ -1,6 +1,7 @@
 package template
 
 import (
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"math/big"
@@ -58,7 +59,9 @@ func (s *Stack) apply(name string, v *Value) *Value {
 		return computeIfKnown(name, v, toJSON)
 	case "Fn::GetStackOutput":
 		return s.stackOutput(v)
-	case "Fn::ImportValue", "Fn::GetAZs", "Fn::Transform":
+	case "Fn::ImportValue":
+		return cmp.Or(s.outside(Export, v), unknownResult(name, v))
+	case "Fn::GetAZs", "Fn::Transform":
 		return unknownResult(name, v)
 	}
 	// Macros and preprocessors name their functions like Fn::ForEach::X and !Rain::Include.
@@ -153,10 +156,33 @@ func split(v *Value) *Value {
 	if !v.hasArguments(Text, Text) {
 		return invalid("Fn::Split takes a delimiter and a text")
 	}
-	if !v.Known() {
-		return unknownResult("Fn::Split", v.Items...)
+	if v.Known() {
+		return splitText(v.Items[1].Text, v.Items[0].Text)
 	}
-	return splitText(v.Items[1].Text, v.Items[0].Text)
+	if list := v.Items[1].joinedIDs(); list != nil && v.Items[0].Is(",") {
+		return list
+	}
+	return unknownResult("Fn::Split", v.Items...)
+}
+
+// joinedIDs returns the list that an unknown text such as "${SubnetA},${SubnetB}" was
+// joined from, which is how a list gets to another stack. It is nil for any other value.
+func (v *Value) joinedIDs() *Value {
+	list, symbols := &Value{Kind: List}, v.Symbols
+	for text := range strings.SplitSeq(v.Text, ",") {
+		switch {
+		case len(symbols) > 0 && symbols[0].Single && text == "${"+symbols[0].Name+"}":
+			list.Items, symbols = append(list.Items, NewUnknown(symbols[0])), symbols[1:]
+		case strings.Contains(text, "{"):
+			return nil
+		default:
+			list.Items = append(list.Items, NewText(text))
+		}
+	}
+	if v.Kind != Unknown || len(symbols) > 0 {
+		return nil
+	}
+	return list
 }
 
 // maxListItems stops a long text from becoming a list that takes hundreds of times its memory.

@@ -3,6 +3,7 @@ package template
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -86,22 +87,28 @@ func (c *structureCheck) measureAlias(n *yaml.Node, depth int) (expandedSize, er
 }
 
 func (c *structureCheck) checkKeys(mapping *yaml.Node) {
-	lines := map[string]int{}
+	seen, overridden := map[string]*yaml.Node{}, map[*yaml.Node]bool{}
 	for i := 0; i < len(mapping.Content); i += 2 {
 		key, name := mapping.Content[i], Resolve(mapping.Content[i]).Value
 		c.doc.hasLoops = c.doc.hasLoops || isLoop(name)
-		switch line, taken := lines[name]; {
+		switch earlier := seen[name]; {
 		case Resolve(key).Kind != yaml.ScalarNode:
 			c.report(key, "a key must be text: quote it if it starts with { or [")
 		case strings.HasPrefix(name, noBreakSpace):
 			c.report(key, noBreakAdvice)
 		case isMergeKey(key):
 			c.checkMerged(mapping.Content[i+1])
-		case taken:
-			c.report(key, "duplicate key %q: it is already on line %d", name, line)
+		case earlier != nil:
+			c.doc.Duplicates = append(c.doc.Duplicates, c.doc.problem(key, "duplicate key %q: it is already on line %d", name, earlier.Line))
+			overridden[earlier] = true
+			fallthrough
 		default:
-			lines[name] = key.Line
+			seen[name] = key
 		}
+	}
+	if len(overridden) > 0 {
+		pairs := slices.Collect(slices.Chunk(mapping.Content, 2))
+		mapping.Content = slices.Concat(slices.DeleteFunc(pairs, func(pair []*yaml.Node) bool { return overridden[pair[0]] })...)
 	}
 }
 

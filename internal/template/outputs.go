@@ -37,18 +37,6 @@ func (s *Stack) Output(name string) *Output {
 	}
 }
 
-// stackOutput evaluates Fn::GetStackOutput.
-func (s *Stack) stackOutput(arguments *Value) *Value {
-	if s.options.StackOutput != nil {
-		if v := s.options.StackOutput(arguments); v != nil {
-			return v
-		}
-	}
-	v := unknownResult("Fn::GetStackOutput", arguments)
-	v.Symbols[0].Outside = true // Unlike an export, an output can change while it is in use.
-	return v
-}
-
 // OutputValue is what a parent stack gets from Fn::GetAtt Child.Outputs.Name.
 // If the output's condition is unknown, it is taken to be true, since the
 // parent's deploy would fail otherwise.

@@ -16,7 +16,7 @@ import (
 // Each may also stand under "Parameters", as in --cli-input-json, CodePipeline's
 // template configuration and the output of describe-stacks.
 func LoadParameters(name string, r io.Reader) (Parameters, error) {
-	doc, err := read(name, r)
+	doc, err := withoutDuplicates(read(name, r))
 	if err != nil {
 		return nil, err
 	}

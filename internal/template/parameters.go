@@ -1,6 +1,7 @@
 package template
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -14,6 +15,11 @@ type Parameters map[string]*Value
 // Parameters lists the declarations of the template's parameters.
 func (d *Document) Parameters() []Entry {
 	return Entries(Lookup(d.Root, "Parameters"))
+}
+
+// OnlyParameters returns a document that holds nothing else, so that the rest need not stay in memory.
+func (d *Document) OnlyParameters() *Document {
+	return &Document{Name: d.Name, Root: withEntries(d.Root, slices.DeleteFunc(Entries(d.Root), func(e Entry) bool { return e.Name != "Parameters" }))}
 }
 
 // Secrets names the template's NoEcho parameters.
@@ -41,13 +47,17 @@ func (s *Stack) readParameter(name string, declaration *yaml.Node) *Value {
 	v := s.parameterText(name, declaration)
 	parameterType := ScalarText(Lookup(declaration, "Type"))
 	secret := isNoEcho(declaration) || slices.Contains(s.options.Secrets, name)
-	if v == nil {
-		return NewUnknown(Symbol{Name: name, Single: strings.HasPrefix(parameterType, "AWS::EC2::"), Outside: true, Secret: secret})
-	}
 	if strings.HasPrefix(parameterType, "AWS::SSM::Parameter::Value<") { // The value is only the name of an entry in Parameter Store.
-		return NewUnknown(Symbol{Name: name, Revision: v.Fingerprint(), Outside: true, Secret: secret})
+		entry := cmp.Or(v, NewUnknown(Symbol{Name: name}))
+		if v = s.outside(ParameterStore, entry); v == nil {
+			return NewUnknown(Symbol{Name: name, Revision: entry.Fingerprint(), Outside: true, Secret: secret})
+		}
+		declaration = nil // Its AllowedValues are about the name.
 	}
-	if parameterType == "CommaDelimitedList" || strings.HasPrefix(parameterType, "List<") {
+	if v == nil {
+		return NewUnknown(Symbol{Name: name, Revision: s.options.Pseudo["AWS::StackName"], Single: strings.HasPrefix(parameterType, "AWS::EC2::"), Outside: true, Secret: secret})
+	}
+	if strings.Contains(parameterType, "List") {
 		v = commaList(v)
 	}
 	if _, given := s.options.Parameters[name]; given && !isAllowed(v, declaration) {
@@ -91,7 +101,7 @@ func (d *Document) parameterValue(n *yaml.Node) *Value {
 
 func commaList(v *Value) *Value {
 	if v.Kind != Text {
-		return v
+		return cmp.Or(v.joinedIDs(), v)
 	}
 	list := splitText(v.Text, ",")
 	for _, item := range list.Items {

@@ -1,6 +1,8 @@
 package template
 
 import (
+	"slices"
+
 	"go.yaml.in/yaml/v4"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
@@ -76,6 +78,11 @@ type Resource struct {
 
 // Resource evaluates a resource, or returns nil if the template has none of that name.
 func (s *Stack) Resource(logicalID string) *Resource {
+	return s.ResourceWith(logicalID, nil)
+}
+
+// ResourceWith is Resource without the properties that are not wanted. A nil function wants all.
+func (s *Stack) ResourceWith(logicalID string, wanted func(property string) bool) *Resource {
 	d := s.Declaration(logicalID)
 	if d.Node == nil {
 		return nil
@@ -91,6 +98,9 @@ func (s *Stack) Resource(logicalID string) *Resource {
 		r.Properties = s.evaluate(d.Node)
 	case IsNull(properties):
 		r.Properties = &Value{Kind: Map, At: r.At}
+	case wanted != nil && properties.Kind == yaml.MappingNode && !IsCall(properties):
+		entries := slices.DeleteFunc(Entries(properties), func(e Entry) bool { return !wanted(e.Name) && !isMacro(e.Name) })
+		r.Properties = s.evaluate(withEntries(properties, entries))
 	default:
 		r.Properties = s.options.Budget.limitResource(s.evaluate(properties))
 	}

@@ -18,9 +18,9 @@ type Options struct {
 	// Deployed answers Ref (attribute is empty) and Fn::GetAtt for a resource.
 	// Where it is nil or returns nil, the answer is unknown.
 	Deployed func(logicalID, attribute string) *Value
-	// StackOutput answers Fn::GetStackOutput, given its arguments. Where it is nil
-	// or returns nil, the answer is unknown.
-	StackOutput func(arguments *Value) *Value
+	// Outside answers for a value that another stack or Parameter Store holds, given
+	// its name. Where it is nil or returns nil, the answer is unknown.
+	Outside func(source Source, name *Value) *Value
 	// Secrets names parameters to treat as NoEcho, besides those that say so.
 	Secrets []string
 	// IgnoreDefaults leaves a parameter unknown unless Parameters has it.

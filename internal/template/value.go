@@ -41,6 +41,8 @@ type Value struct {
 	Symbols []Symbol
 	// Condition names the undecided condition, if the value is an Fn::If on one.
 	Condition string
+	// Choices are the two branches of such an Fn::If.
+	Choices []*Value
 
 	// secret is the real value of a NoEcho parameter. It is kept apart from Text,
 	// so that conditions can use it and it is never printed.

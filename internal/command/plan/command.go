@@ -15,7 +15,7 @@ import (
 	"github.com/ekscfn/ekscfn/internal/command/cli"
 	"github.com/ekscfn/ekscfn/internal/deployed"
 	"github.com/ekscfn/ekscfn/internal/predict"
-	"github.com/ekscfn/ekscfn/internal/template/project"
+	"github.com/ekscfn/ekscfn/internal/template"
 )
 
 type flags struct {
@@ -24,7 +24,7 @@ type flags struct {
 	account                   cli.Account
 	skip, failOn              []string
 	format                    string
-	json                      bool
+	json, localNested         bool
 }
 
 var formats = map[string]func(io.Writer, report) error{"text": printText, "json": printJSON, "markdown": printMarkdown}
@@ -34,11 +34,12 @@ func Command() *cobra.Command {
 	var f flags
 	cmd := &cobra.Command{
 		Use:   "plan {OLD NEW | --stack NAME [NEW] | ASSEMBLY}",
-		Short: "Say what a deploy would do to each cluster and Fargate profile",
-		Long: `Plan says for each EKS cluster and Fargate profile whether a deploy creates,
-updates, replaces, deletes or refuses it, with the steps of an update, their
-risks and their time. It exits with 0 only if it has seen that no cluster is
-lost. What changed and could not be looked into is "unknown".
+		Short: "Say what a deploy would do to each cluster and to what goes with it",
+		Long: `Plan says for each EKS cluster, and for its node groups, Fargate profiles,
+add-ons and access entries, whether a deploy creates, updates, replaces, deletes
+or refuses it, with the steps, their risks and their time. It exits with 0 only
+if it has seen that no cluster is lost. What changed and could not be looked
+into is "unknown", which exits with 4 if it might lose a cluster.
 
 OLD and NEW are templates or CDK cloud assemblies, and nested stacks are
 followed. Given both, plan calls no AWS API. With --stack, or with an assembly
@@ -57,7 +58,8 @@ alone, the old side is what is deployed, and the live clusters are read too.
 	}
 	cli.AddParametersFlag(cmd, &f.parameters, "parameters", "NEW's")
 	cli.AddParametersFlag(cmd, &f.oldParameters, "old-parameters", "OLD's")
-	cmd.Flags().StringVar(&f.stack, "stack", "", "take the old side from the deployed stack `NAME`, and list drift")
+	cmd.Flags().StringVar(&f.stack, "stack", "", "take the old side from the deployed stack `NAME`, and list drift; in an assembly, a pattern such as 'Prod/*' picks stacks")
+	cmd.Flags().BoolVar(&f.localNested, "local-nested", false, "take a nested stack in S3 from the local file whose path its URL ends with")
 	cmd.Flags().StringSliceVar(&f.skip, "skip", nil, "vouch that the macro or nested stack `LOGICAL_ID`, which plan cannot look into, loses no cluster")
 	cmd.Flags().StringSliceVar(&f.failOn, "fail-on", nil, "exit with 5 on any of these `CONDITIONS`: "+strings.Join(conditionNames(), ", "))
 	cmd.Flags().StringVar(&f.format, "format", "text", "print the plan in this `FORMAT`: text, json or markdown")
@@ -119,12 +121,12 @@ func (f *flags) run(cmd *cobra.Command, paths []string) error {
 
 // plan reads the files that the command line names, and plans their deploy.
 func (f *flags) plan(cmd *cobra.Command, paths []string) (predict.Result, error) {
-	ctx, options := cmd.Context(), predict.Options{Region: f.account.Region, Skip: f.skip}
+	ctx, options := cmd.Context(), predict.Options{Region: f.account.Region, Skip: f.skip, LocalNested: f.localNested}
 	accounts := deployed.NewAccounts(func() (aws.Config, error) { return f.account.LoadForAnyRegion(ctx) })
 	if len(paths) == 0 {
 		return predict.Drift(ctx, accounts, f.stack, options)
 	}
-	updated, newErr := readInput(cmd, paths[len(paths)-1], f.parameters)
+	updated, newErr := readInput(cmd, paths[len(paths)-1], f.parameters, template.Load)
 	if len(paths) == 1 {
 		switch {
 		case newErr != nil:
@@ -137,29 +139,9 @@ func (f *flags) plan(cmd *cobra.Command, paths []string) (predict.Result, error)
 	if f.parameters != "" && f.oldParameters == "" {
 		cli.Note(cmd, "--parameters is for the new template only, so the old one has its defaults; add --old-parameters if it was deployed with others")
 	}
-	old, oldErr := readInput(cmd, paths[0], f.oldParameters)
+	old, oldErr := readInput(cmd, paths[0], f.oldParameters, template.LoadDeployed)
 	if err := errors.Join(oldErr, newErr); err != nil {
 		return predict.Result{}, err
 	}
 	return predict.Between(ctx, old, updated, options)
-}
-
-func readInput(cmd *cobra.Command, path, parametersPath string) (predict.Input, error) {
-	projects, err := cli.ReadProjects(cmd, path)
-	if err != nil {
-		return predict.Input{}, err
-	}
-	if err := checkIsTemplate(projects[0]); err != nil {
-		return predict.Input{}, err
-	}
-	parameters, err := cli.ReadParameters(cmd, parametersPath, projects[0].Documents()...)
-	return predict.Input{Project: projects[0], Parameters: parameters}, err
-}
-
-// checkIsTemplate keeps some other file from passing for an empty stack, which would hide a replacement behind a create.
-func checkIsTemplate(p *project.Project) error {
-	if p.IsAssembly { // The CDK writes a stack without resources without that section.
-		return nil
-	}
-	return p.Stacks[0].Template.CheckIsTemplate()
 }

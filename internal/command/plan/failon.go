@@ -10,38 +10,30 @@ import (
 	"github.com/ekscfn/ekscfn/pkg/plan"
 )
 
-// risk is a reason to look twice at a step.
-type risk struct {
-	// name is what --fail-on takes, and words what the plan shows.
-	name, words string
-	applies     func(plan.Risks) bool
-}
-
-var risks = []risk{
-	{"one-way", "one-way", func(r plan.Risks) bool { return r.OneWay }},
-	{"widens-access", "widens access", func(r plan.Risks) bool { return r.WidensAccess }},
-	{"narrows-access", "narrows access", func(r plan.Risks) bool { return r.NarrowsAccess }},
-	{"destroys-nodes", "destroys nodes", func(r plan.Risks) bool { return r.DestroysNodes }},
-	{"lifts-protection", "lifts deletion protection", func(r plan.Risks) bool { return r.LiftsProtection }},
-	{"lowers-version", "lowers the version", func(r plan.Risks) bool { return r.LowersVersion }},
-}
-
 // condition is a value of --fail-on.
 type condition struct {
-	name  string
-	holds func(predict.Resource) bool
+	name string
+	// mayHold is for what is unresolved.
+	holds, mayHold func(predict.Resource) bool
 }
 
 func conditions() []condition {
+	isUnknown := func(r predict.Resource) bool { return r.Action == predict.Unknown }
 	all := []condition{
-		{"change", func(r predict.Resource) bool { return r.Action != plan.None }},
-		{"drift", func(r predict.Resource) bool { return len(r.Drift) > 0 || r.IsMissing }},
-		{"warning", func(r predict.Resource) bool { return len(r.Warnings) > 0 || r.TakesTooLong() }},
+		{"change", func(r predict.Resource) bool {
+			return r.Action != plan.None && (!isUnknown(r) || len(r.Steps)+len(r.Changes) > 0)
+		}, isUnknown},
+		{"drift", func(r predict.Resource) bool { return len(r.Drift) > 0 || r.IsMissing }, func(predict.Resource) bool { return false }},
+		{"warning", func(r predict.Resource) bool { return len(r.Warnings) > 0 || r.TakesTooLong() }, func(r predict.Resource) bool {
+			return slices.Contains(r.PossibleRisks, predict.LowersVersion) // The version is unresolved, so its checks were not made.
+		}},
 	}
-	for _, risk := range risks {
-		all = append(all, condition{risk.name, func(r predict.Resource) bool {
-			return slices.ContainsFunc(r.Steps, func(step predict.Step) bool { return risk.applies(step.Risks) })
-		}})
+	for _, risk := range predict.Risks() {
+		all = append(all, condition{
+			string(risk),
+			func(r predict.Resource) bool { return r.HasRisk(risk) },
+			func(r predict.Resource) bool { return slices.Contains(r.PossibleRisks, risk) },
+		})
 	}
 	return all
 }
@@ -61,7 +53,9 @@ func parseConditions(values []string) ([]condition, error) {
 		if i < 0 {
 			return nil, fmt.Errorf("--fail-on has no condition %q; it takes %s", value, strings.Join(conditionNames(), ", "))
 		}
-		chosen = append(chosen, conditions()[i])
+		if !slices.ContainsFunc(chosen, func(c condition) bool { return c.name == conditionNames()[i] }) {
+			chosen = append(chosen, conditions()[i])
+		}
 	}
 	return chosen, nil
 }
@@ -69,16 +63,18 @@ func parseConditions(values []string) ([]condition, error) {
 // report is a plan with what follows from it for a pipeline.
 type report struct {
 	predict.Result
-	// failedOn names the --fail-on conditions that hold.
-	failedOn []string
-	status   cli.Status
+	// failedOn names the --fail-on conditions that hold, and mayFailOn those that depend on what is unresolved.
+	failedOn, mayFailOn []string
+	status              cli.Status
 }
 
 func newReport(result predict.Result, failOn []condition) report {
 	r := report{Result: result, status: statuses[result.Verdict()]}
 	for _, c := range failOn {
-		if slices.ContainsFunc(result.Resources, c.holds) && !slices.Contains(r.failedOn, c.name) {
+		if slices.ContainsFunc(result.Resources, c.holds) {
 			r.failedOn, r.status = append(r.failedOn, c.name), r.status.And(cli.FailOn)
+		} else if slices.ContainsFunc(result.Resources, c.mayHold) {
+			r.mayFailOn, r.status = append(r.mayFailOn, c.name), r.status.And(cli.Unknown)
 		}
 	}
 	return r

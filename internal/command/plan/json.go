@@ -2,6 +2,7 @@ package plan
 
 import (
 	"io"
+	"slices"
 
 	"github.com/ekscfn/ekscfn/internal/command/cli"
 	"github.com/ekscfn/ekscfn/internal/predict"
@@ -20,6 +21,8 @@ type jsonPlan struct {
 	AssumedUnchanged []string       `json:"assumedUnchanged"`
 	Notes            []string       `json:"notes"`
 	FailedOn         []string       `json:"failedOn"`
+	MayFailOn        []string       `json:"mayFailOn,omitempty"`
+	Unchanged        int            `json:"unchangedDependents,omitempty"`
 	ExitStatus       cli.Status     `json:"exitStatus"`
 }
 
@@ -34,6 +37,11 @@ type jsonResource struct {
 	Steps            []jsonStep         `json:"steps"`
 	Settings         []predict.Change   `json:"settings,omitempty"`
 	Causes           []predict.Change   `json:"causes,omitempty"`
+	Changes          []predict.Change   `json:"changes,omitempty"`
+	Risks            []predict.Risk     `json:"risks,omitempty"`
+	PossibleRisks    []predict.Risk     `json:"possibleRisks,omitempty"`
+	LosesCluster     bool               `json:"losesCluster,omitempty"`
+	MayLoseCluster   bool               `json:"mayLoseCluster,omitempty"`
 	Problems         []template.Problem `json:"problems,omitempty"`
 	Refusals         []jsonRefusal      `json:"refusals,omitempty"`
 	Unresolved       []predict.Change   `json:"unresolved,omitempty"`
@@ -65,7 +73,7 @@ type jsonRefusal struct {
 }
 
 func printJSON(w io.Writer, r report) error {
-	out := jsonPlan{cli.FormatVersion, []jsonResource{}, cli.OrEmpty(r.Assumed), cli.OrEmpty(r.Notes), cli.OrEmpty(r.failedOn), r.status}
+	out := jsonPlan{cli.FormatVersion, []jsonResource{}, cli.OrEmpty(r.Assumed), cli.OrEmpty(r.Notes), cli.OrEmpty(r.failedOn), r.mayFailOn, r.Unchanged, r.status}
 	for _, resource := range r.Resources {
 		out.Resources = append(out.Resources, resourceAsJSON(resource))
 	}
@@ -76,14 +84,16 @@ func resourceAsJSON(r predict.Resource) jsonResource {
 	out := jsonResource{
 		Stack: r.Stack, LogicalID: r.LogicalID, Type: r.Type, Kind: r.Kind, Provider: r.Provider, Name: r.Name, Action: r.Action,
 		Steps: []jsonStep{}, Settings: r.Settings, Causes: r.Causes, Problems: r.Problems, Unresolved: r.Unresolved,
+		Changes: r.Changes, Risks: r.Risks, PossibleRisks: r.PossibleRisks, LosesCluster: r.Verdict() == predict.LosesCluster, MayLoseCluster: r.MayLoseCluster,
 		Drift: r.Drift, Missing: r.IsMissing, Warnings: r.Warnings, Notes: r.Notes,
 		EstimatedSeconds: r.Duration.Seconds(), TimeoutSeconds: r.Timeout.Seconds(),
 	}
 	for _, s := range r.Steps {
+		has := func(risk predict.Risk) bool { return slices.Contains(s.Risks, risk) }
 		out.Steps = append(out.Steps, jsonStep{
 			Name: s.Name, Changes: s.Changes, EstimatedSeconds: s.Duration.Seconds(),
-			OneWay: s.OneWay, WidensAccess: s.WidensAccess, NarrowsAccess: s.NarrowsAccess, DestroysNodes: s.DestroysNodes,
-			LiftsProtection: s.LiftsProtection, LowersVersion: s.LowersVersion,
+			OneWay: has(predict.OneWay), WidensAccess: has(predict.WidensAccess), NarrowsAccess: has(predict.NarrowsAccess), DestroysNodes: has(predict.DestroysNodes),
+			LiftsProtection: has(predict.LiftsProtection), LowersVersion: has(predict.LowersVersion),
 		})
 	}
 	for _, refused := range r.Refusals {

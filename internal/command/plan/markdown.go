@@ -15,8 +15,8 @@ import (
 func printMarkdown(w io.Writer, r report) error {
 	out := bufio.NewWriter(w)
 	fmt.Fprintf(out, "### ekscfn plan: %s\n", totals(r.Result))
-	if len(r.failedOn) > 0 {
-		fmt.Fprintf(out, "\n**Fails on: %s.**\n", strings.Join(r.failedOn, ", "))
+	for _, failure := range r.failures() {
+		fmt.Fprintf(out, "\n**%s**\n", failure)
 	}
 	for _, resource := range r.Resources {
 		subject := codeSpan(resource.LogicalID) + " (" + string(resource.Kind)
@@ -26,7 +26,7 @@ func printMarkdown(w io.Writer, r report) error {
 		if resource.Stack != "" {
 			subject += " in " + codeSpan(resource.Stack)
 		}
-		fmt.Fprintf(out, "\n%s) **%s**\n", subject, styleOf(resource.Action).phrase)
+		fmt.Fprintf(out, "\n%s) **%s**%s\n", subject, styleOf(resource.Action).phrase, headingMarks(resource))
 		fmt.Fprint(out, codeBlock(func(p textPrinter) { p.details(resource) }))
 	}
 	fmt.Fprint(out, codeBlock(func(p textPrinter) { p.footnotes(r.Result) }))

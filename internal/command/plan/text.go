@@ -60,10 +60,21 @@ func printText(w io.Writer, r report) error {
 	}
 	p.footnotes(r.Result)
 	p.line(0, color.Bold, "Plan: %s.", totals(r.Result))
-	if len(r.failedOn) > 0 {
-		p.line(0, color.FgRed, "Fails on: %s.", strings.Join(r.failedOn, ", "))
+	for _, failure := range r.failures() {
+		p.line(0, color.FgRed, "%s", failure)
 	}
 	return out.Flush()
+}
+
+// failures says which conditions of --fail-on hold, or may. It holds no text of the user's.
+func (r report) failures() (lines []string) {
+	if len(r.failedOn) > 0 {
+		lines = append(lines, "Fails on: "+strings.Join(r.failedOn, ", ")+".")
+	}
+	if len(r.mayFailOn) > 0 {
+		lines = append(lines, "Cannot rule out: "+strings.Join(r.mayFailOn, ", ")+".")
+	}
+	return lines
 }
 
 func (p textPrinter) line(depth int, colour color.Attribute, format string, args ...any) {
@@ -75,15 +86,15 @@ func (p textPrinter) line(depth int, colour color.Attribute, format string, args
 
 func (p textPrinter) heading(r predict.Resource) {
 	style := styleOf(r.Action)
-	p.line(0, style.colour, "%s %s (%s) %s", style.sign, r.LogicalID, strings.TrimSpace(string(r.Kind)+" "+r.Name), style.phrase)
+	p.line(0, style.colour, "%s %s (%s) %s%s", style.sign, r.LogicalID, strings.TrimSpace(string(r.Kind)+" "+r.Name), style.phrase, headingMarks(r))
 }
 
 func (p textPrinter) details(r predict.Resource) {
 	p.changes("Only a deployment knows:", r.Unresolved)
-	if len(r.Unresolved) > 0 && r.Action == predict.Unknown && len(r.Steps)+len(r.Settings)+len(r.Causes)+len(r.Refusals) > 0 {
+	if len(r.Unresolved) > 0 && r.Action == predict.Unknown && len(r.Steps)+len(r.Settings)+len(r.Changes)+len(r.Causes)+len(r.Refusals) > 0 {
 		p.line(1, color.Reset, "Apart from that:")
 	}
-	p.changes("", r.Settings)
+	p.changes("", slices.Concat(r.Settings, r.Changes))
 	p.changes("These changes need a replacement:", r.Causes)
 	p.steps(r.Steps)
 	p.refusals(r)
@@ -99,22 +110,41 @@ func (p textPrinter) details(r predict.Resource) {
 
 func (p textPrinter) steps(steps []predict.Step) {
 	for i, step := range steps {
-		title, colour := fmt.Sprintf("%d. %s, %s", i+1, step.Name, estimate(step.Duration)), color.Bold
-		if marks := risksOf(step); len(marks) > 0 {
-			title, colour = title+"  [! "+strings.Join(marks, ", ")+"]", color.FgRed
+		colour := color.Bold
+		if len(step.Risks) > 0 {
+			colour = color.FgRed
 		}
-		p.line(1, colour, "%s", title)
+		p.line(1, colour, "%d. %s, %s%s", i+1, step.Name, estimate(step.Duration), marks("!", inWords(step.Risks)))
 		p.changes("", step.Changes)
 	}
 }
 
-func risksOf(step predict.Step) (words []string) {
+// headingMarks shows the risks that belong to no step, and after a question mark those that are possible.
+func headingMarks(r predict.Resource) string {
+	sure, possible := inWords(r.Risks), inWords(r.PossibleRisks)
+	if r.LosesCluster {
+		sure = append(sure, "loses a cluster")
+	}
+	if r.MayLoseCluster {
+		possible = []string{"loses a cluster"}
+	}
+	return marks("!", sure) + marks("?", possible)
+}
+
+func inWords(risks []predict.Risk) (words []string) {
 	for _, risk := range risks {
-		if risk.applies(step.Risks) {
-			words = append(words, risk.words)
-		}
+		words = append(words, cmp.Or(riskWords[risk], strings.ReplaceAll(string(risk), "-", " ")))
 	}
 	return words
+}
+
+var riskWords = map[predict.Risk]string{predict.OneWay: "one-way", predict.LowersVersion: "lowers the version"}
+
+func marks(sign string, words []string) string {
+	if len(words) == 0 {
+		return ""
+	}
+	return "  [" + sign + " " + strings.Join(words, ", ") + "]"
 }
 
 func (p textPrinter) changes(title string, changes []predict.Change) {
@@ -210,7 +240,7 @@ func (p textPrinter) footnotes(result predict.Result) {
 
 // totals counts the resources by action. It holds no text of the user's.
 func totals(result predict.Result) string {
-	counts := map[plan.Action]int{}
+	counts := map[plan.Action]int{plan.None: result.Unchanged}
 	for _, r := range result.Resources {
 		counts[r.Action]++
 	}
@@ -220,5 +250,5 @@ func totals(result predict.Result) string {
 			parts = append(parts, fmt.Sprintf("%d %s", counts[style.action], style.total))
 		}
 	}
-	return cmp.Or(strings.Join(parts, ", "), "neither side shows a cluster or Fargate profile")
+	return cmp.Or(strings.Join(parts, ", "), "neither side shows a cluster or anything that goes with one")
 }

@@ -33,7 +33,7 @@ type artifact struct {
 	Properties                     struct {
 		TemplateFile, StackName, DirectoryName string
 		Parameters                             map[string]string
-		LookupRole                             struct{ Arn string }
+		LookupRole                             struct{ Arn, AssumeRoleExternalID string }
 	}
 }
 
@@ -42,7 +42,7 @@ func isAssembly(folder string) bool {
 	return readJSON(filepath.Join(folder, manifestFile), &m) == nil && m.Artifacts != nil
 }
 
-func loadAssembly(path, folder string) (*Project, error) {
+func listAssembly(path, folder string, load Loader) (*Project, error) {
 	if _, err := os.Stat(filepath.Join(folder, manifestFile)); err != nil {
 		return nil, template.FileProblem(path, errors.New("this folder is not a cloud assembly, since it has no manifest.json; run cdk synth, or give a template file"))
 	}
@@ -51,7 +51,7 @@ func loadAssembly(path, folder string) (*Project, error) {
 		if i > maxStages {
 			return nil, template.FileProblem(path, fmt.Errorf("its stages form a cycle, or are more than the limit of %d", maxStages))
 		}
-		s, err := readStage(folders[i])
+		s, err := readStage(folders[i], load)
 		if err != nil {
 			return nil, err
 		}
@@ -71,6 +71,7 @@ type stage struct {
 	folder   string
 	manifest manifest
 	assets   *assets
+	load     Loader
 	// read holds the stacks by artifact ID. One is nil while its dependencies are read.
 	read   map[string]*Stack
 	stacks []*Stack
@@ -78,8 +79,8 @@ type stage struct {
 	stages []string
 }
 
-func readStage(folder string) (*stage, error) {
-	s := &stage{folder: folder, assets: newAssets(folder), read: map[string]*Stack{}}
+func readStage(folder string, load Loader) (*stage, error) {
+	s := &stage{folder: folder, load: load, assets: newAssets(folder), read: map[string]*Stack{}}
 	if err := readJSON(filepath.Join(folder, manifestFile), &s.manifest); err != nil {
 		return nil, err
 	}
@@ -93,7 +94,7 @@ func readStage(folder string) (*stage, error) {
 	return s, nil
 }
 
-// stack reads a stack after those that it depends on. It returns nil for any other artifact.
+// stack lists a stack after those that it depends on. It returns nil for any other artifact.
 func (s *stage) stack(id string) (*Stack, error) {
 	a := s.manifest.Artifacts[id]
 	switch stack, started := s.read[id]; {
@@ -113,10 +114,11 @@ func (s *stage) stack(id string) (*Stack, error) {
 			stack.DependsOn = append(stack.DependsOn, other)
 		}
 	}
-	var err error
-	stack.Template, err = newFiles(s.assets).read(filepath.Join(s.folder, a.Properties.TemplateFile))
+	stack.read = func() (*Template, error) {
+		return newFiles(s.assets, s.load).read(filepath.Join(s.folder, a.Properties.TemplateFile))
+	}
 	s.read[id], s.stacks = stack, append(s.stacks, stack)
-	return stack, err
+	return stack, nil
 }
 
 func (s *stage) problem(format string, args ...any) error {
@@ -125,7 +127,8 @@ func (s *stage) problem(format string, args ...any) error {
 
 // describe returns what the manifest says of a stack.
 func (a artifact) describe(id string) *Stack {
-	stack := &Stack{Name: cmp.Or(a.Properties.StackName, id), LookupRoleArn: a.Properties.LookupRole.Arn}
+	role := a.Properties.LookupRole
+	stack := &Stack{Name: cmp.Or(a.Properties.StackName, id), LookupRoleArn: role.Arn, LookupExternalID: role.AssumeRoleExternalID}
 	// The CDK adds the stack's name in brackets where it differs from the path.
 	stack.DisplayName = strings.TrimSuffix(cmp.Or(a.DisplayName, id), " ("+stack.Name+")")
 	account, region, _ := strings.Cut(strings.TrimPrefix(a.Environment, "aws://"), "/")

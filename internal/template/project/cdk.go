@@ -37,6 +37,8 @@ const (
 	Ekscfn         Provider = "ekscfn"
 	CloudFormation Provider = "cloudformation"
 	NodeHandlers   Provider = "cdk-node"
+	// QuickStart is the extension AWSQS::EKS::Cluster.
+	QuickStart Provider = "awsqs"
 	// UnknownHandlers are those of a CDK provider stack that cannot be opened.
 	UnknownHandlers Provider = "unknown"
 )

@@ -30,8 +30,8 @@ func (s *Instance) PathOf(logicalID string) string {
 	return s.Path + "/" + logicalID
 }
 
-func (s *Instance) resourceInTree(logicalID string) *template.Resource {
-	r := s.Resource(logicalID)
+func (s *Instance) resourceInTree(logicalID string, wanted func(property string) bool) *template.Resource {
+	r := s.ResourceWith(logicalID, wanted)
 	if r != nil {
 		r.LogicalID, r.Exists = s.PathOf(logicalID), and(s.exists, r.Exists)
 	}
@@ -75,7 +75,7 @@ func (t *Tree) open(parent *Instance, logicalID string) (*Instance, error) {
 		return nil, t.fail(template.FileProblem(t.Root.Template.Name, fmt.Errorf("it has more than the limit of %d nested stacks", maxNestedStacks)))
 	}
 	t.nested[path] = opened{pending: true}
-	stack, err := t.openResource(parent, parent.resourceInTree(logicalID))
+	stack, err := t.openResource(parent, parent.resourceInTree(logicalID, nil))
 	if err != nil && !IsUnavailable(err) {
 		err = t.fail(err)
 	}
@@ -116,6 +116,11 @@ func (t *Tree) templateOf(parent *Instance, nested *template.Resource) (child *T
 		err = notInFolder(parent.Template)
 	} else {
 		child, err = parent.Template.OpenNested(nested)
+	}
+	if IsUnavailable(err) && t.options.OpensSources {
+		if file := parent.SourceOf(Location(nested)); file != "" {
+			return parent.Template.files.readNested(file)
+		}
 	}
 	if IsUnavailable(err) && t.options.Fallback != nil {
 		if fallback := t.options.Fallback(nested.LogicalID, Location(nested)); fallback != nil {
@@ -211,9 +216,7 @@ func (t *Tree) revision(path string) string {
 	if _, started := t.revisions[path]; !started {
 		t.revisions[path] = "" // ends a cycle, which Order reports
 		if r := t.Resource(path); r != nil {
-			if properties, exact := r.Identity(); exact {
-				t.revisions[path] = properties.Fingerprint()
-			}
+			t.revisions[path] = r.Identity()
 		}
 	}
 	return t.revisions[path]

@@ -4,18 +4,9 @@ import (
 	"strings"
 
 	"github.com/ekscfn/ekscfn/internal/template"
-	"github.com/ekscfn/ekscfn/pkg/spec"
 )
 
-// NativeClusterType is CloudFormation's own type for a cluster. Its properties read as a Config.
-const NativeClusterType = "AWS::EKS::Cluster"
-
-// NativeCreateOnly holds the createOnlyProperties of that type's schema, as paths within a Config.
-var NativeCreateOnly = []string{
-	spec.Name, spec.RoleArn, spec.Encryption, spec.IPFamily, spec.ServiceCidr, spec.CreatorIsAdmin, spec.SelfManagedAddons, "outpostConfig",
-}
-
-// NativeOnly lists the properties of that type that Config has no place for, apart from Force.
+// NativeOnly lists the properties of AWS::EKS::Cluster that Config has no place for, apart from Force.
 var NativeOnly = []string{"RollbackConfig", "CertificateAuthority", "ActiveCertificateAuthorityId", "KubernetesNetworkConfig.ServiceIpv6Cidr"}
 
 // AsConfig returns the properties of an AWS::EKS::Cluster in the shape of a Custom::EKSCluster's.

@@ -34,6 +34,7 @@ type Project struct {
 
 // Stack is a root stack. Only a cloud assembly gives it more than a template.
 type Stack struct {
+	// Template is nil for a stack of an assembly that was only listed.
 	Template *Template
 	// Name is the stack's name in CloudFormation, such as "Prod-Eks".
 	Name string
@@ -42,22 +43,49 @@ type Stack struct {
 	// Account and Region are empty if the app leaves them to the credentials.
 	Account, Region string
 	// LookupRoleArn is the role with which the CDK reads the stack's account. It may hold ${AWS::Partition}.
-	LookupRoleArn string
+	LookupRoleArn, LookupExternalID string
 	// Parameters are those that the assembly gives. They are nil if it gives none.
 	Parameters template.Parameters
 	DependsOn  []*Stack
+
+	read func() (*Template, error)
 }
+
+// Open returns the stack's template. If the stack was only listed, it reads the template anew, and does not keep it.
+func (s *Stack) Open() (*Template, error) {
+	if s.Template != nil {
+		return s.Template, nil
+	}
+	return s.read()
+}
+
+// Loader is [template.Load] or [template.LoadDeployed].
+type Loader func(name string, r io.Reader) (*template.Document, error)
 
 // Load reads a template file, or a cloud assembly by its folder or its manifest.json.
 // Its errors are of type [template.Problem].
 func Load(path string) (*Project, error) {
+	p, err := List(path, template.Load)
+	if err != nil {
+		return nil, err
+	}
+	for _, stack := range p.Stacks {
+		if stack.Template, err = stack.Open(); err != nil {
+			return nil, err
+		}
+	}
+	return p, nil
+}
+
+// List is Load, but leaves the templates of an assembly to [Stack.Open], so that they need not be in memory together.
+func List(path string, load Loader) (*Project, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return loadAssembly(path, path)
+		return listAssembly(path, path, load)
 	}
 	if filepath.Base(path) == manifestFile && isAssembly(filepath.Dir(path)) {
-		return loadAssembly(path, filepath.Dir(path))
+		return listAssembly(path, filepath.Dir(path), load)
 	}
-	root, err := newFiles(newAssets(filepath.Dir(path))).read(path)
+	root, err := newFiles(newAssets(filepath.Dir(path)), load).read(path)
 	if err != nil {
 		return nil, err
 	}

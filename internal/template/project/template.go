@@ -18,6 +18,8 @@ type Template struct {
 	File string
 	// OpenNested returns the template of a nested stack. If it is nil, none can be opened.
 	OpenNested func(nested *template.Resource) (*Template, error)
+
+	files *files
 }
 
 // UnavailableError says why a nested stack's template is not at hand. Unlike
@@ -87,11 +89,12 @@ func (t *Template) CheckIsTemplate() error {
 // files reads the templates of one root stack, each of them once.
 type files struct {
 	assets *assets
+	load   Loader
 	byPath map[string]*Template
 }
 
-func newFiles(a *assets) *files {
-	return &files{assets: a, byPath: map[string]*Template{}}
+func newFiles(a *assets, load Loader) *files {
+	return &files{assets: a, load: load, byPath: map[string]*Template{}}
 }
 
 func (f *files) read(path string) (*Template, error) {
@@ -103,11 +106,11 @@ func (f *files) read(path string) (*Template, error) {
 		return nil, template.FileProblem(path, err)
 	}
 	defer file.Close()
-	doc, err := template.Load(path, file)
+	doc, err := f.load(path, file)
 	if err != nil {
 		return nil, err
 	}
-	t := &Template{Document: doc, File: realPath(path)}
+	t := &Template{Document: doc, File: realPath(path), files: f}
 	t.OpenNested = func(nested *template.Resource) (*Template, error) { return f.openNested(t, nested) }
 	f.byPath[path] = t
 	return t, nil
@@ -134,6 +137,10 @@ func (f *files) openNested(parent *Template, nested *template.Resource) (*Templa
 	if realPath(file) == "" {
 		return nil, Unavailable("there is no file %s", file)
 	}
+	return f.readNested(file)
+}
+
+func (f *files) readNested(file string) (*Template, error) {
 	child, err := f.read(file)
 	if err != nil {
 		return nil, err
@@ -159,4 +166,28 @@ func (f *files) locate(parent *Template, nested *template.Resource) (string, err
 		return parent.LocalFile(hint), nil
 	}
 	return "", Unavailable("%s is neither a local path nor a CDK asset", location)
+}
+
+// SourceOf returns the file that a template in S3 is likely to be uploaded from, or "".
+// That has the longest path which the URL ends with, from the folder of this
+// stack's template, that of the root stack's, or the one above that.
+func (s *Instance) SourceOf(location *template.Value) string {
+	root := s
+	for root.parent != nil {
+		root = root.parent
+	}
+	if s.Template.File == "" || IsLocal(location) {
+		return ""
+	}
+	const longestKey = 1024 // in S3
+	url, _, _ := strings.Cut(location.Pattern(), "?")
+	url = url[max(0, len(url)-longestKey, strings.LastIndex(url, template.Wildcard)+1):]
+	for end, more := strings.TrimPrefix(url, "/"), true; more; _, end, more = strings.Cut(end, "/") {
+		for _, file := range []string{s.Template.LocalFile(end), root.Template.LocalFile(end), root.Template.LocalFile("../" + end)} {
+			if found := realPath(file); filepath.IsLocal(end) && found != "" && found != s.Template.File {
+				return file
+			}
+		}
+	}
+	return ""
 }

@@ -15,6 +15,8 @@ type Options struct {
 	template.Options
 	// StackIDs holds the ARNs of nested stacks that are deployed, by path.
 	StackIDs map[string]string
+	// OpensSources opens a nested stack in S3 by its source: see [Instance.SourceOf].
+	OpensSources bool
 	// Fallback may return a template for a nested stack whose own is unavailable.
 	Fallback func(path string, location *template.Value) *Template
 }
@@ -122,9 +124,14 @@ func (t *Tree) Declaration(resourcePath string) template.Declaration {
 // Resource evaluates the resource at a path, or returns nil if there is none. It
 // exists only if the nested stacks around it do.
 func (t *Tree) Resource(resourcePath string) *template.Resource {
+	return t.ResourceWith(resourcePath, nil)
+}
+
+// ResourceWith is Resource with only some properties, like [template.Stack.ResourceWith].
+func (t *Tree) ResourceWith(resourcePath string, wanted func(property string) bool) *template.Resource {
 	stackPath, logicalID := Split(resourcePath)
 	if s, _ := t.Stack(stackPath); s != nil {
-		return s.resourceInTree(logicalID)
+		return s.resourceInTree(logicalID, wanted)
 	}
 	return nil
 }
