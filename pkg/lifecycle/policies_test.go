@@ -110,7 +110,6 @@ func TestAnAttachmentThatOnEventCouldNotStartIsMadeByThePolls(t *testing.T) {
 }
 
 func TestTheRollbackOfAnAttachmentToAnotherClusterGivesThatBack(t *testing.T) {
-	const manages = `"ManagementPolicies": ["Observe", "Update"]`
 	w := newWorld(t, simulator.Options{})
 	w.existing(named)
 	w.existing(next)

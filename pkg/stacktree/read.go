@@ -97,6 +97,7 @@ func (r *reader) getTemplate(ctx context.Context, input *cloudformation.GetTempl
 	template, err := ParseTemplate(aws.ToString(reply.TemplateBody))
 	if err != nil {
 		r.Gaps = append(r.Gaps, "the template of "+*input.StackName+" cannot be read: "+err.Error())
+		return nil
 	}
 	return template
 }

@@ -15,10 +15,7 @@ type Template map[string]Declaration
 // Declaration is a resource in a template. Either value may be an intrinsic function.
 type Declaration struct {
 	DeletionPolicy any `yaml:"DeletionPolicy"`
-	Properties     struct {
-		// TargetKeyID is an alias's key.
-		TargetKeyID any `json:"TargetKeyId" yaml:"TargetKeyId"`
-	} `yaml:"Properties"`
+	Properties     any `yaml:"Properties"`
 }
 
 // ParseTemplate reads what GetTemplate returns.
@@ -38,7 +35,8 @@ func ParseTemplate(body string) (Template, error) {
 
 // target returns the logical ID in an alias's Ref, Fn::GetAtt or Fn::Sub.
 func (d Declaration) target() string {
-	for value := d.Properties.TargetKeyID; ; {
+	properties, _ := d.Properties.(map[string]any)
+	for value := properties["TargetKeyId"]; ; {
 		switch v := value.(type) {
 		case string:
 			logicalID, _, _ := strings.Cut(strings.Trim(v, "${}"), ".")

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -19,7 +20,7 @@ import (
 	"github.com/ekscfn/ekscfn/pkg/state"
 )
 
-// recorded is one line of a file in testdata/version1.
+// recorded is one line of a file in testdata.
 type recorded struct {
 	Event       *cfn.Event
 	StackStatus string
@@ -31,7 +32,7 @@ type recorded struct {
 	Made string
 }
 
-// handOver is an account in which release 0.1 has been replaced in the middle of a request.
+// handOver is an account in which an earlier release has been replaced in the middle of a request.
 type handOver struct {
 	*world
 	event cfn.Event
@@ -39,10 +40,16 @@ type handOver struct {
 	hasStarted bool
 }
 
-// atEveryHandOver runs a test from each point within the last request of a recording.
+// atEveryHandOver runs a test from each point within the last request of a recording, in every earlier format.
 func atEveryHandOver(t *testing.T, name string, test func(*handOver)) {
 	t.Helper()
-	text, err := os.ReadFile("testdata/version1/" + name + ".jsonl")
+	atEveryHandOverIn(t, "version1/"+name, test)
+	atEveryHandOverIn(t, "version2/"+name, test)
+}
+
+func atEveryHandOverIn(t *testing.T, name string, test func(*handOver)) {
+	t.Helper()
+	text, err := os.ReadFile("testdata/" + name + ".jsonl")
 	require.NoError(t, err)
 	lines := slices.Collect(strings.Lines(string(text)))
 	for end := len(lines); !strings.HasPrefix(lines[end-1], `{"event"`); end-- {
@@ -137,7 +144,7 @@ func (h *handOver) has(settings ...string) {
 	}
 }
 
-func TestRequestsOfRelease01AreFinished(t *testing.T) {
+func TestRequestsOfEarlierReleasesAreFinished(t *testing.T) {
 	updated := func(h *handOver) {
 		h.has("logs", "api", "public endpoint", "off", "version", "1.33", "tag team", "=b")
 		assert.Len(h.t, h.sim.Updates("prod"), 3)
@@ -162,7 +169,7 @@ func TestRequestsOfRelease01AreFinished(t *testing.T) {
 	}
 }
 
-func TestDeploysOfRelease01AreRolledBack(t *testing.T) {
+func TestDeploysOfEarlierReleasesAreRolledBack(t *testing.T) {
 	atEveryHandOver(t, "update", func(h *handOver) {
 		h.rollBack("prod")
 		h.has("logs", "none", "public endpoint", "on", "tag team", "absent")
@@ -183,10 +190,36 @@ func TestDeploysOfRelease01AreRolledBack(t *testing.T) {
 
 func TestAClusterOfRelease01IsUnreportedOnlyWhileItIsCreated(t *testing.T) {
 	for name, ids := range map[string][2]string{"create": {"app-Cluster-MADEUP", "prod"}, "replace": {"Cluster-request1", "Cluster-request2"}} {
-		atEveryHandOver(t, name, func(h *handOver) {
+		atEveryHandOverIn(t, "version1/"+name, func(h *handOver) {
 			made := h.sim.Cluster(ids[1])
 			h.rollBack(ids[0])
 			assert.Equal(h.t, made != nil && made.Status == "ACTIVE", h.sim.Cluster(ids[1]) != nil)
 		})
+	}
+}
+
+func TestAClusterOfRelease02IsUnreportedUntilItIsMarked(t *testing.T) {
+	for name, ids := range map[string][2]string{"create": {"app-Cluster-MADEUP", "prod"}, "replace": {"Cluster-request1", "Cluster-request2"}} {
+		atEveryHandOverIn(t, "version2/"+name, func(h *handOver) {
+			made := h.sim.Cluster(ids[1])
+			h.rollBack(ids[0])
+			assert.Equal(h.t, made != nil && strings.Contains(made.Tags[state.StepTag], "finished"), h.sim.Cluster(ids[1]) != nil)
+		})
+	}
+}
+
+func TestAnEarlierReleasesLastDeployIsNotUndoneByTheNextOnesRollback(t *testing.T) {
+	for _, version := range []string{"version1", "version2"} {
+		text, err := os.ReadFile("testdata/" + version + "/drift.jsonl")
+		require.NoError(t, err)
+		h := replay(t, slices.Collect(strings.Lines(string(text))))
+		before := h.settingsOf("prod")
+		h.event.OldResourceProperties = h.event.ResourceProperties
+		h.event.ResourceProperties = maps.Clone(h.event.ResourceProperties)
+		h.event.ResourceProperties["AttributesRevision"] = "2"
+
+		h.rollBack("prod")
+
+		assert.Equal(t, before, h.settingsOf("prod"), version)
 	}
 }

@@ -1,0 +1,235 @@
+package lifecycle_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/service/eks/types"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/ekscfn/ekscfn/internal/simulator"
+	"github.com/ekscfn/ekscfn/internal/simulator/stack"
+	"github.com/ekscfn/ekscfn/pkg/cfn"
+	"github.com/ekscfn/ekscfn/pkg/state"
+)
+
+const (
+	manages      = `"ManagementPolicies": ["Observe", "Update"]`
+	otherAccount = `"AssumeRoleArn": "arn:aws:iam::444455556666:role/creation"`
+)
+
+func renamed(r stack.Resource) stack.Resource {
+	r.LogicalID = "Renamed"
+	return r
+}
+
+func (w *world) owner() string { return state.Read(w.sim.Cluster("prod").Tags).Owner.Label() }
+
+func TestANewLogicalIDDoesNotReplaceAClusterInUse(t *testing.T) {
+	inUse := func(w *world) { require.NoError(t, w.sim.AddNodegroup("prod", "workers")) }
+	for reason, tc := range map[string]struct {
+		options simulator.Options
+		stack   stack.Options
+		arrange func(*world)
+		new     stack.Resource
+		refusal string
+		log     string
+	}{
+		"it has nodes":                {arrange: inUse, refusal: "workers"},
+		"ReplaceOnChanges is no help": {arrange: inUse, new: with(cluster(), `"ReplaceOnChanges": ["name"]`), refusal: "workers"},
+		"the role cannot read it":     {arrange: func(w *world) { w.sim.LimitToClusters("next") }, new: cluster(next), refusal: "could not be read"},
+		"nor can another account's":   {arrange: func(w *world) { require.NoError(t, w.sim.Remove("prod")) }, new: with(cluster(), otherAccount), refusal: "could not be read"},
+		"CloudFormation is throttled": {refusal: "workers", arrange: func(w *world) {
+			inUse(w)
+			w.sim.Inject(simulator.Fault{Operation: "ListStackResources", Times: 80, Err: simulator.Throttled()})
+		}},
+		"only the change set is new": {
+			options: simulator.Options{OldTemplateDuringUpdate: true}, stack: stack.Options{ChangeSets: true}, arrange: inUse, refusal: "workers",
+		},
+		"it is new and empty": {arrange: func(*world) {}},
+		"it is gone":          {arrange: func(w *world) { require.NoError(t, w.sim.Remove("prod")) }},
+		"the template is old": {options: simulator.Options{OldTemplateDuringUpdate: true}, arrange: inUse, log: "does not show the new template"},
+		"it may not be read":  {arrange: func(w *world) { inUse(w); w.sim.Deny("GetTemplate") }, log: "cloudformation:GetTemplate"},
+		"nor may the stack":   {arrange: func(w *world) { inUse(w); w.sim.Deny("DescribeStacks") }, log: "the stack cannot be read"},
+	} {
+		t.Run(reason, func(t *testing.T) {
+			w := newWorld(t, tc.options)
+			tc.stack.SkipAhead = true
+			w.Stack = stack.New(w.sim, w.provider, tc.stack)
+			w.succeeds(cluster(named))
+			tc.arrange(w)
+			if tc.new.Type == "" {
+				tc.new = cluster()
+			}
+
+			if tc.refusal == "" {
+				assert.Empty(t, w.Deploy(t.Context(), stack.Trouble{}, renamed(tc.new)).Requests()[0].Failure())
+				assert.Contains(t, w.log.String(), tc.log)
+				return
+			}
+			w.fails(tc.refusal, renamed(tc.new))
+			assert.Equal(t, []string{"prod"}, w.sim.Clusters())
+		})
+	}
+}
+
+func TestOnlyANewClusterInAnUpdateHasTheStacksContentsRead(t *testing.T) {
+	w := newWorld(t, simulator.Options{})
+	w.succeeds(cluster(named))
+	w.succeeds(cluster(named, apiLogs), profile())
+	w.succeeds(cluster(named, apiLogs))
+	w.succeeds(cluster(next, apiLogs))
+	assert.NotContains(t, w.operations(), "ListStackResources")
+
+	require.NoError(t, w.sim.AddNodegroup("next", "workers"))
+	w.succeeds(cluster(next, apiLogs), renamed(cluster()))
+	assert.Contains(t, w.operations(), "ListStackResources")
+}
+
+func TestAKeyThatARollbackWouldDeleteIsNotAdded(t *testing.T) {
+	for template, want := range map[string]string{
+		`{"Resources": {"Secrets": {}}}`:                           "Secrets",
+		`{"Resources": {"Secrets": {"DeletionPolicy": "Retain"}}}`: "",
+		`{"Resources": {}}`:                                        "",
+	} {
+		w := deployed(t, cluster())
+		event := w.event(cfn.Update, updating, w.name(), cluster(`"encryptionConfig": [{"provider": {"keyArn": "arn:aws:kms:us-east-1:123456789012:key/k"}}]`), cluster())
+		w.sim.ChangeStack(w.ID(), func(s *simulator.Stack) {
+			s.Template, s.Resources = template, []simulator.StackResource{{LogicalID: "Secrets", PhysicalID: "k", Type: "AWS::KMS::Key"}}
+		})
+
+		if err := w.send(event); want == "" {
+			assert.NoError(t, err)
+		} else {
+			assert.ErrorContains(t, err, want)
+			assert.Empty(t, w.updates())
+		}
+		assert.Equal(t, template == `{"Resources": {}}`, strings.Contains(w.log.String(), "the key check was passed over"))
+	}
+}
+
+func TestAClusterIsTakenFromItsOwnerOnlyByNamingThat(t *testing.T) {
+	owner := deployed(t, cluster(named))
+	other := owner.through(owner.provider)
+	before := owner.sim.Cluster("prod").Tags
+
+	other.fails("add TakeOverFrom: app/Cluster", renamed(with(cluster(named), manages)))
+	other = owner.through(owner.provider)
+	other.succeeds(renamed(with(cluster(named), observe)))
+	other.fails("add TakeOverFrom: app/Cluster", renamed(cluster(named)))
+	other.fails("add TakeOverFrom: app/Cluster", renamed(with(cluster(named), `"TakeOverFrom": "app/Other"`)))
+	assert.Equal(t, before, owner.sim.Cluster("prod").Tags)
+
+	other.succeeds(renamed(with(cluster(named), `"TakeOverFrom": "APP/cluster"`)))
+	assert.Equal(t, "app/Renamed", owner.owner())
+	other.fails("loging", renamed(with(cluster(named, typo), takeOver)))
+	other.rollsBack(siblingFails, renamed(cluster(named, apiLogs)))
+	assert.Equal(t, "app/Renamed", owner.owner(), "no later rollback gives it back")
+}
+
+func TestAFormerOwnerTakesAClusterBackOnlyByNewlyAsking(t *testing.T) {
+	const back = `"TakeOverFrom": "app/Renamed"`
+	first := deployed(t, cluster(named))
+	second := first.through(first.provider)
+	second.succeeds(renamed(with(cluster(named), manages, takeOver)))
+
+	first.fails("now belongs to app/Renamed", cluster(named, apiLogs))
+	first.rollsBack(siblingFails, with(cluster(named), back))
+	assert.Equal(t, "app/Renamed", first.owner())
+	first.succeeds(with(cluster(named), back))
+	assert.Equal(t, "app/Cluster", first.owner())
+
+	second.fails("now belongs to app/Cluster", renamed(with(cluster(named, apiLogs), manages, takeOver)))
+}
+
+func TestOnlyARollbackGivesAnAttachedClusterBack(t *testing.T) {
+	owner := deployed(t, cluster(named))
+	attaching := renamed(with(cluster(named), manages, takeOver))
+	owner.through(owner.provider).rollsBack(siblingFails, attaching)
+	assert.Equal(t, "app/Cluster", owner.owner())
+
+	other := owner.through(owner.provider)
+	other.succeeds(attaching)
+	assert.Empty(t, other.delete())
+	assert.Empty(t, owner.delete())
+	assert.Equal(t, "app/Renamed", owner.owner())
+}
+
+func TestAnObserverIsNotStoppedByTheOwnersDeploy(t *testing.T) {
+	owner := deployed(t, cluster(named))
+	observer := owner.through(owner.provider)
+	observer.succeeds()
+	event := observer.start(observer.signed(observer.event(cfn.Create, "CREATE_IN_PROGRESS", "", with(cluster(named), observe))))
+
+	owner.succeeds(cluster(named, tagged))
+
+	assert.NoError(t, observer.finish(event))
+}
+
+func TestANamesakeOfTheNativeTypeIsNeitherChangedNorDeleted(t *testing.T) {
+	w := deployed(t, cluster(named))
+	native := map[string]string{"aws:cloudformation:stack-id": w.sim.NewStackID("rebuilt"), "aws:cloudformation:logical-id": "ControlPlane"}
+	w.drift(func(c *types.Cluster) { c.Tags = native })
+
+	w.fails("now belongs to rebuilt/ControlPlane", cluster(named, apiLogs))
+	assert.Empty(t, w.delete())
+	assert.Equal(t, native, w.sim.Cluster("prod").Tags)
+
+	w.through(w.provider).succeeds(with(cluster(named), manages))
+	assert.Equal(t, "app/Cluster", w.owner(), "adopting it needs no TakeOverFrom")
+}
+
+// The simulator here has one account, so the role of the other sees the cluster as an untagged namesake.
+func TestARoleInAnotherAccountShowsNothingAboutTheCluster(t *testing.T) {
+	w := deployed(t, cluster())
+	w.removeTags()
+
+	w.fails("could not be read", with(cluster(newRole), otherAccount))
+	w.fails("is in account 123456789012", with(cluster(apiLogs), otherAccount))
+
+	assert.Empty(t, w.updates())
+	assert.NotContains(t, w.sim.Cluster(w.name()).Tags, state.OwnerTag)
+}
+
+func TestAStatedNameIsNeverTakenForAMadeUpID(t *testing.T) {
+	w := deployed(t, cluster(`"name": "app-Cluster-blue"`))
+	w.sim.LimitToClusters("app-Cluster-green")
+
+	err := w.send(w.event(cfn.Update, updating, w.name(), cluster(`"name": "app-Cluster-green"`), cluster(`"name": "app-Cluster-blue"`)))
+
+	assert.ErrorContains(t, err, "ReplaceOnChanges")
+}
+
+func TestProtectionIsLiftedOnlyInTheRollbackOfTheCreation(t *testing.T) {
+	const rollback = "ROLLBACK_IN_PROGRESS"
+	for reason, tc := range map[string]struct {
+		status    string
+		arrange   func(*world)
+		stated    string
+		isDeleted bool
+	}{
+		"a first create is rolled back": {rollback, func(*world) {}, protected, true},
+		"its status is stale": {rollback, func(w *world) {
+			w.sim.SetStackStatus(w.ID(), "CREATE_IN_PROGRESS")
+			w.sim.Inject(simulator.Fault{Operation: "DescribeStacks", Stale: true, Times: 2})
+		}, protected, true},
+		"the stack is deleted":       {"DELETE_IN_PROGRESS", func(*world) {}, protected, false},
+		"the stack cannot be read":   {rollback, func(w *world) { w.sim.Deny("DescribeStacks") }, protected, false},
+		"the cluster is in use":      {rollback, func(w *world) { require.NoError(t, w.sim.Age("prod", 48*time.Hour)) }, protected, false},
+		"it has been updated since":  {rollback, func(w *world) { w.succeeds(cluster(named, protected, apiLogs)) }, protected, false},
+		"it has lost its owner":      {rollback, func(w *world) { require.NoError(t, w.sim.RemoveTags("prod", state.OwnerTag)) }, protected, false},
+		"someone protected it since": {rollback, func(*world) {}, "", false},
+	} {
+		w := deployed(t, cluster(named, protected))
+		tc.arrange(w)
+
+		err := w.send(w.event(cfn.Delete, tc.status, "prod", cluster(named, tc.stated)))
+
+		assert.Equal(t, tc.isDeleted, err == nil, "%s: %v", reason, err)
+		if !tc.isDeleted {
+			assert.Equal(t, "on", w.settings()["deletion protection"], reason)
+		}
+	}
+}

@@ -1,0 +1,297 @@
+package lifecycle
+
+import (
+	"cmp"
+	"testing"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/service/eks/types"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/ekscfn/ekscfn/pkg/cfn"
+	"github.com/ekscfn/ekscfn/pkg/spec"
+	"github.com/ekscfn/ekscfn/pkg/spec/spectest"
+	"github.com/ekscfn/ekscfn/pkg/state"
+)
+
+// The judgements are functions of values, so these tables need no handler and no simulator.
+
+const stackID = "arn:aws:cloudformation:us-east-1:111122223333:stack/app/1"
+
+var (
+	noon                   = time.Date(2027, 1, 1, 12, 0, 0, 0, time.UTC)
+	thisOwner, otherOwner  = state.OwnerOf(cfn.Event{StackID: stackID, LogicalResourceID: "Cluster"}), state.Owner("other/Cluster@digest")
+	orphaning, onlyObserve = `"DeletionPolicy": "Orphan"`, `"ManagementPolicies": ["Observe"]`
+)
+
+// requestOf completes an event that was sent at noon, for a resource with these properties beside its Config.
+func requestOf(t *testing.T, event cfn.Event, phase Phase, beside ...string) Request {
+	t.Helper()
+	config := spectest.Parse(`"name": "prod"`)
+	if event.ResourceType == spec.ProfileType {
+		config = spectest.Parse(`"fargateProfileName": "web", "clusterName": "prod", "podExecutionRoleArn": "pods"`)
+	}
+	event.RequestID, event.StackID, event.LogicalResourceID = "request", stackID, "Cluster"
+	event.ResourceType, event.PhysicalResourceID = cmp.Or(event.ResourceType, spec.ClusterType), cmp.Or(event.PhysicalResourceID, "prod")
+	event.ResourceProperties, event.OldResourceProperties = spectest.Properties(config, beside...), spectest.Properties(config)
+	event.ResponseURL = "?X-Amz-Date=20270101T120000Z"
+	request, err := NewRequest(event, phase, noon, false)
+	require.NoError(t, err)
+	return request
+}
+
+func TestWhatTheEventSaysARequestIs(t *testing.T) {
+	const concluded, nothingToDo = "id=r+kind=update", "id=r+readonly=true"
+	for reason, tc := range map[string]struct {
+		requestType cfn.RequestType
+		phase       Phase
+		handed      cfn.Started
+		beside      string
+		intent      intent
+		stage       stage
+	}{
+		"a Create creates":                 {cfn.Create, OnEvent, cfn.Started{}, "", toCreate, arrived},
+		"unless its policies attach":       {cfn.Create, OnEvent, cfn.Started{}, onlyObserve, toAttach, arrived},
+		"a Delete deletes":                 {cfn.Delete, Poll, cfn.Started{EksPending: cfn.Deleting}, "", toDelete, pending},
+		"unless onEvent found nothing":     {cfn.Delete, Poll, cfn.Started{EksRequest: nothingToDo}, "", toDoNothing, started},
+		"an Update may be a rollback":      {cfn.Update, OnEvent, cfn.Started{}, onlyObserve, deployOrRollback, arrived},
+		"but not in a preview":             {cfn.Update, Preview, cfn.Started{}, "", toDeploy, previewed},
+		"onEvent left a deploy":            {cfn.Update, Poll, cfn.Started{EksPending: cfn.Updating}, "", toDeploy, pending},
+		"onEvent left a rollback":          {cfn.Update, Poll, cfn.Started{EksPending: cfn.RollingBack}, "", toRollBack, pending},
+		"onEvent left a replacement":       {cfn.Update, Poll, cfn.Started{EksPending: cfn.Creating}, "", toCreate, pending},
+		"onEvent could not tell":           {cfn.Update, Poll, cfn.Started{EksPending: cfn.Undecided}, "", deployOrRollback, pending},
+		"its own record will tell":         {cfn.Update, Poll, cfn.Started{EksRequest: concluded}, "", deployOrRollback, started},
+		"so will one that writes nothing":  {cfn.Update, Poll, cfn.Started{EksRequest: nothingToDo}, "", deployOrRollback, started},
+		"an older onEvent handed no field": {cfn.Update, Poll, cfn.Started{}, "", deployOrRollback, startedByOlderHandler},
+	} {
+		request := requestOf(t, cfn.Event{RequestType: tc.requestType, Started: tc.handed}, tc.phase, tc.beside)
+		assert.Equal(t, tc.intent, request.intentOfEvent(), reason)
+		assert.Equal(t, tc.stage, request.stage, reason)
+	}
+}
+
+func TestWhatItsOwnRecordSaysAnUpdateIs(t *testing.T) {
+	for kind, want := range map[state.Kind]intent{
+		state.Create: toCreate, state.Attach: toAttach, state.Update: toDeploy, state.Refused: toDeploy, state.Replace: toReplace, state.Rollback: toRollBack,
+	} {
+		assert.Equal(t, want, intentOfOwnRecord(state.Request{Kind: kind}), kind)
+	}
+	assert.Equal(t, deployOrRollback, intentOfOwnRecord(state.Request{Kind: state.Update, MayBeRollback: true}))
+}
+
+func TestWhenTheStacksStatusIsBelieved(t *testing.T) {
+	for reason, tc := range map[string]struct {
+		byStatus, byHistory intent
+		looks               int
+		want                intent
+		isSure              bool
+	}{
+		"the tags bear a deploy out":          {toDeploy, toDeploy, 1, toDeploy, true},
+		"or a rollback":                       {toRollBack, toRollBack, 1, toRollBack, true},
+		"a rollback is seldom stale":          {toRollBack, deployOrRollback, 1, toRollBack, true},
+		"unless the tags say deploy":          {toRollBack, toDeploy, 3, toRollBack, false},
+		"a deploy may be":                     {toDeploy, deployOrRollback, 3, deployOrRollback, true},
+		"all the more if the tags say so":     {toDeploy, toRollBack, 1, deployOrRollback, true},
+		"four looks settle a deploy":          {toDeploy, toRollBack, 4, toDeploy, true},
+		"and a rollback":                      {toRollBack, toDeploy, 4, toRollBack, true},
+		"without a status the tags decide it": {deployOrRollback, toRollBack, 1, toRollBack, true},
+	} {
+		got, isSure := weigh(tc.byStatus, tc.byHistory, tc.looks)
+		assert.Equal(t, tc.want, got, reason)
+		assert.Equal(t, tc.isSure, isSure, reason)
+	}
+}
+
+func TestWhoseAResourceIs(t *testing.T) {
+	const marked = "request=c+unreported=true"
+	tags := func(owner state.Owner, request, step string) map[string]string {
+		return map[string]string{state.OwnerTag: string(owner), "ekscfn:request": request, state.StepTag: step}
+	}
+	native := func(stack, logicalID string) map[string]string {
+		return map[string]string{"aws:cloudformation:stack-id": stack, "aws:cloudformation:logical-id": logicalID}
+	}
+	for reason, tc := range map[string]struct {
+		tags   map[string]string
+		status string
+		want   ownership
+	}{
+		"the CDK's handler tags nothing":       {nil, active, untagged},
+		"the owner tag names this resource":    {tags(thisOwner, "", ""), active, ours},
+		"or another":                           {tags(otherOwner, "v=3+kind=create", marked), active, anothers},
+		"its creation was never reported":      {tags(thisOwner, "v=3+kind=create", marked), active, unreported},
+		"a later request shows that it was":    {tags(thisOwner, "v=3+kind=update", marked), active, ours},
+		"release 0.1 is still creating it":     {tags(thisOwner, "v=1 kind=create", ""), creating, unreported},
+		"or a clean-up is deleting that":       {tags(thisOwner, "v=1 kind=create", ""), deleting, unreported},
+		"release 0.1 has created it":           {tags(thisOwner, "v=1 kind=create", ""), active, ours},
+		"release 0.1 attached to it":           {tags(thisOwner, "v=1 kind=attach", ""), creating, ours},
+		"another stack's native type made it":  {native("arn:aws:cloudformation:us-east-1:111122223333:stack/b/2", "Cluster"), active, anothers},
+		"another logical ID of this stack did": {native(stackID, "Native"), active, anothers},
+		"only the stack's name is left":        {map[string]string{"aws:cloudformation:stack-name": "b"}, active, anothers},
+		"this very logical ID did":             {native(stackID, "Cluster"), active, ours},
+		"it was adopted from the native type":  {union(native(stackID, "Native"), tags(thisOwner, "", "")), active, ours},
+	} {
+		live := resourceIn(Result{Cluster: &types.Cluster{Tags: tc.tags, Status: types.ClusterStatus(tc.status)}})
+		assert.Equal(t, tc.want, ownershipOf(live, thisOwner), reason)
+	}
+}
+
+// recordOf returns a record of a request between two templates. A template is
+// a letter for its meaning, and then anything that tells it from others with that meaning.
+func recordOf(kind state.Kind, from, to string, step state.Step) state.Record {
+	step.Request = "last"
+	return state.Record{Request: state.Request{ID: "last", Kind: kind, From: from[:1], To: to[:1], FromAsSent: from, ToAsSent: to}, Step: step}
+}
+
+func updateAfter(record state.Record, old, updated string) lastRequest {
+	return lastRequest{Record: record, id: "this", old: old[:1], new: updated[:1], oldAsSent: old, newAsSent: updated}
+}
+
+var finished, unfinished, carriesOver = state.Step{Finished: true}, state.Step{}, state.Step{Unverified: true}
+
+func TestWhatTheRecordIsToADeploy(t *testing.T) {
+	for reason, tc := range map[string]struct {
+		record state.Record
+		want   relation
+	}{
+		"there is none":                      {state.Record{}, missing},
+		"it is a duplicate's":                {state.Record{Request: state.Request{ID: "this"}}, own},
+		"it is the creation's":               {recordOf(state.Create, "-", "B", unfinished), settled},
+		"the last deploy finished":           {recordOf(state.Update, "A", "B", finished), settled},
+		"it changed no setting":              {recordOf(state.Update, "B1", "B", finished), settled},
+		"it did not finish":                  {recordOf(state.Update, "A", "B", unfinished), unsettled},
+		"it finished, and its stack failed":  {recordOf(state.Update, "B", "D", finished), unsettled},
+		"it was between other properties":    {recordOf(state.Update, "D", "E", finished), settled},
+		"a rollback finished":                {recordOf(state.Rollback, "B", "D", finished), settled},
+		"a rollback was skipped":             {recordOf(state.Rollback, "D", "B", unfinished), unsettled},
+		"the old properties were refused":    {recordOf(state.Refused, "A", "B", unfinished), unsettled},
+		"other properties were refused":      {recordOf(state.Refused, "B", "D", unfinished), settled},
+		"and they came after unsettled work": {recordOf(state.Refused, "B", "D", carriesOver), unsettled},
+	} {
+		assert.Equal(t, tc.want, updateAfter(tc.record, "B", "C").relationToDeploy(), reason)
+	}
+}
+
+func TestWhatTheRecordIsToARollback(t *testing.T) {
+	for reason, tc := range map[string]struct {
+		record     state.Record
+		deployed   string
+		want       relation
+		isComplete bool
+	}{
+		"there is none":                         {state.Record{}, "C", missing, false},
+		"its deploy finished":                   {recordOf(state.Update, "B", "C", finished), "C", itsDeploy, false},
+		"its deploy was refused":                {recordOf(state.Refused, "B", "C", unfinished), "C", itsDeploy, true},
+		"refused after unsettled work":          {recordOf(state.Refused, "B", "C", carriesOver), "C", itsDeploy, false},
+		"refused as the last of several":        {recordOf(state.Refused, "D", "C", unfinished), "C", itsDeploy, false},
+		"its deploy meant the same, with work":  {recordOf(state.Update, "B", "B2", finished), "B2", itsDeploy, true},
+		"its deploy never began":                {recordOf(state.Update, "A", "B", finished), "C", settled, true},
+		"its deploy changed no setting":         {recordOf(state.Update, "A", "B", finished), "B2", settled, true},
+		"nor did the one before":                {recordOf(state.Update, "B1", "B", finished), "B2", settled, true},
+		"an earlier one ended at those letters": {recordOf(state.Update, "A", "B2", finished), "B2", settled, true},
+		"an earlier one started from B":         {recordOf(state.Update, "B", "B1", finished), "B2", settled, true},
+		"an earlier rollback finished":          {recordOf(state.Rollback, "B", "B2", finished), "B2", settled, true},
+		"nothing has followed the creation":     {recordOf(state.Create, "-", "B", unfinished), "C", settled, true},
+		"the creation was of other properties":  {recordOf(state.Create, "-", "C", finished), "C", missing, false},
+		"an earlier deploy's stack failed":      {recordOf(state.Update, "B", "D", finished), "C", unsettled, true},
+		"this rollback is being continued":      {recordOf(state.Rollback, "C", "B", unfinished), "C", unsettled, true},
+		"one of several deploys did not finish": {recordOf(state.Update, "D", "E", unfinished), "C", unsettled, false},
+		"the record is about other properties":  {recordOf(state.Update, "D", "E", finished), "C", missing, false},
+	} {
+		last := updateAfter(tc.record, tc.deployed, "B")
+		assert.Equal(t, tc.want, last.relationToRollback(), reason)
+		assert.Equal(t, tc.isComplete, last.coversRollback(), reason)
+	}
+}
+
+func aCluster(whose ownership, createdAt time.Time) resource {
+	return resource{ref: Ref{Cluster: "prod"}, ownership: whose, cluster: &types.Cluster{}, status: active, createdAt: createdAt}
+}
+
+func aProfile(whose ownership, role string, creation state.Request) resource {
+	return resource{
+		ref: Ref{Cluster: "prod", Profile: "web"}, ownership: whose, status: active, record: state.Record{Request: creation},
+		profile: &types.FargateProfile{PodExecutionRoleArn: &role, Status: types.FargateProfileStatusActive},
+	}
+}
+
+func TestWhyADeleteMayDeleteWhatItNames(t *testing.T) {
+	earlier, later := noon.Add(-time.Hour), noon.Add(time.Hour)
+	found := cfn.Started{EksCreatedAt: aCluster(ours, earlier).creationTime()}
+	profile := cfn.Event{ResourceType: spec.ProfileType}
+	for reason, tc := range map[string]struct {
+		event  cfn.Event
+		beside string
+		live   resource
+		want   reasonToDelete
+	}{
+		"it is ours":                            {live: aCluster(ours, earlier), want: namedByDelete},
+		"it has no tags":                        {live: aCluster(untagged, earlier), want: namedByDelete},
+		"it is another's":                       {live: aCluster(anothers, earlier)},
+		"a policy keeps it":                     {beside: orphaning, live: aCluster(ours, earlier)},
+		"it is younger than the request":        {live: aCluster(ours, later)},
+		"it is the one that onEvent found":      {event: cfn.Event{Started: found}, live: aCluster(ours, earlier), want: namedByDelete},
+		"it is a later one of that name":        {event: cfn.Event{Started: found}, live: aCluster(ours, noon)},
+		"an untagged profile fits the template": {event: profile, live: aProfile(untagged, "pods", state.Request{}), want: namedByDelete},
+		"or does not":                           {event: profile, live: aProfile(untagged, "theirs", state.Request{})},
+		"a tagged one need not":                 {event: profile, live: aProfile(ours, "theirs", state.Request{}), want: namedByDelete},
+	} {
+		tc.event.RequestType = cfn.Delete
+		got, objection := requestOf(t, tc.event, OnEvent, tc.beside).reasonToDeleteNamed(tc.live)
+		assert.Equal(t, tc.want, got, reason)
+		assert.Equal(t, tc.want == noReason, objection != "", reason)
+	}
+}
+
+func TestWhySomethingMayBeDeletedThatNoDeleteNames(t *testing.T) {
+	later := noon.Add(time.Hour)
+	deletion, update := cfn.Event{RequestType: cfn.Delete}, cfn.Event{RequestType: cfn.Update}
+	waiting := cfn.Event{RequestType: cfn.Delete, Started: cfn.Started{EksCreatedAt: aCluster(ours, noon).creationTime()}}
+	move := cfn.Event{RequestType: cfn.Update, ResourceType: spec.ProfileType, Started: cfn.Started{PhysicalResourceID: "web"}}
+	rename := cfn.Event{RequestType: cfn.Update, ResourceType: spec.ProfileType, Started: cfn.Started{PhysicalResourceID: "old"}}
+	undo, moved := state.Request{Kind: state.Rollback, SuccessorBy: "move"}, state.Request{Kind: state.Create, ID: "move"}
+	for reason, tc := range map[string]struct {
+		event  cfn.Event
+		beside string
+		found  resource
+		record state.Request
+		want   reasonToDelete
+	}{
+		"it was never reported":                 {event: deletion, found: aCluster(unreported, noon), want: neverReported},
+		"but a policy keeps it":                 {event: deletion, beside: orphaning, found: aCluster(unreported, noon)},
+		"but it is younger than the Delete":     {event: deletion, found: aCluster(unreported, later)},
+		"a late deploy made it":                 {event: update, found: aCluster(unreported, later), want: neverReported},
+		"it was reported, and then retained":    {event: deletion, found: aCluster(ours, noon)},
+		"it was marked while the Delete waited": {event: waiting, found: aCluster(ours, noon), want: neverReported},
+		"it was adopted while that waited":      {event: waiting, found: aCluster(anothers, noon)},
+		"it has no tags":                        {event: deletion, found: aCluster(untagged, noon)},
+		"its move is being rolled back":         {event: move, found: aProfile(ours, "pods", moved), record: undo, want: moveUndone},
+		"a deploy follows its move":             {event: move, found: aProfile(ours, "pods", moved), record: state.Request{Kind: state.Update, SuccessorBy: "move"}},
+		"another request made it":               {event: move, found: aProfile(ours, "pods", state.Request{Kind: state.Create, ID: "other"}), record: undo},
+		"the move took it back":                 {event: move, found: aProfile(ours, "pods", state.Request{Kind: state.Update, ID: "move"}), record: undo},
+		"it had a new name, so a Delete comes":  {event: rename, found: aProfile(ours, "pods", moved), record: undo},
+	} {
+		assert.Equal(t, tc.want, requestOf(t, tc.event, OnEvent, tc.beside).reasonToCleanUp(tc.found, tc.record), reason)
+	}
+}
+
+func TestWhySomethingInTheWayMayBeDeleted(t *testing.T) {
+	for reason, tc := range map[string]struct {
+		requestType cfn.RequestType
+		physicalID  string
+		whose       ownership
+		status      types.FargateProfileStatus
+		want        reasonToDelete
+	}{
+		"an earlier move left it failed": {cfn.Update, "web", ours, types.FargateProfileStatusCreateFailed, moveFailed},
+		"it works":                       {cfn.Update, "web", ours, types.FargateProfileStatusActive, noReason},
+		"it has no tags":                 {cfn.Update, "web", untagged, types.FargateProfileStatusCreateFailed, noReason},
+		"the request is a rename":        {cfn.Update, "old", ours, types.FargateProfileStatusCreateFailed, noReason},
+		"the request is a Create":        {cfn.Create, "web", ours, types.FargateProfileStatusCreateFailed, noReason},
+	} {
+		found := aProfile(tc.whose, "pods", state.Request{})
+		found.profile.Status = tc.status
+		event := cfn.Event{RequestType: tc.requestType, ResourceType: spec.ProfileType, Started: cfn.Started{PhysicalResourceID: tc.physicalID}}
+		assert.Equal(t, tc.want, requestOf(t, event, OnEvent).reasonToMakeRoom(found), reason)
+	}
+}
