@@ -5,7 +5,7 @@ import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import * as path from "node:path";
 import { it } from "node:test";
-import { awsEnvironment, ROOT, scratchDirectory, startSimulator } from "./processes";
+import { awsEnvironment, EKSCFN, ROOT, scratchDirectory, startSimulator } from "./processes";
 
 const CDK = path.join(ROOT, "cdk", "node_modules", ".bin", "cdk");
 const APP = `node ${JSON.stringify(path.join(__dirname, "cli-app.js"))}`;
@@ -48,5 +48,14 @@ it("the CDK's command line", async (t) => {
       "AWS::CloudFormation::Stack @aws-cdk--aws-eks.ClusterResourceProvider.NestedStack/@aws-cdk--aws-eks.ClusterResourceProvider.NestedStackResource",
       "AWS::IAM::Policy Cluster/Resource/CreationRole/DefaultPolicy",
     ]);
+  });
+
+  await t.test("writes assemblies in which ekscfn plan sees the nodes follow an upgrade", () => {
+    const options = { nodegroupsFollowVersion: true };
+    synth("following", { version: "1.35", options });
+    synth("upgraded", { version: "1.36", options });
+    assert.throws(() => run(EKSCFN, "plan", "following", "upgraded", "--fail-on", "rolls-nodes"), {
+      status: 5,
+    });
   });
 });

@@ -36,14 +36,19 @@ Resources:
         resourcesVpcConfig: {subnetIds: [subnet-0000000a, subnet-0000000b], publicAccessCidrs: [52.94.76.0/24]}
 `
 
+// invalidChange is stopped by validate, so it gets no plan.
+const invalidChange = "a misspelt key"
+
 // ciChanges are the pull requests that each recipe gets, with the exit status that it should end with.
 var ciChanges = []struct {
 	name, from, to string
 	status         int
 }{
 	{"an upgrade", "!Ref Version", `"1.36"`, 0},
-	{"a misspelt key", "version:", "versions:", 1},
-	{"a new logical ID", "  Cluster:", "  Renamed:", 3},
+	{invalidChange, "version:", "versions:", 1},
+	{"a new logical ID", "  Cluster:", "  Renamed:", 1},
+	{"a new role, with consent to replace", "      Config:\n        version: !Ref Version\n        roleArn: arn:aws:iam::123456789012:role/cluster",
+		"      ReplaceOnChanges: [roleArn]\n      Config:\n        version: !Ref Version\n        roleArn: arn:aws:iam::123456789012:role/other", 3},
 	{"an imported role", "arn:aws:iam::123456789012:role/cluster", "!ImportValue role", 4},
 	{"a wider allow list", "52.94.76.0/24", "0.0.0.0/0", 5},
 }
@@ -74,7 +79,7 @@ func TestTheCIWorkflowsDeployOnlyWhatPlanAllows(t *testing.T) {
 				r.write(t, "cluster.yaml", strings.Replace(ciTemplate, change.from, change.to, 1))
 				assert.Equal(t, change.status, r.run(t, script))
 				assert.Equal(t, change.status == 0, strings.Contains(r.read(t, "commands"), " deploy "))
-				assert.Equal(t, change.status != 1, strings.Contains(r.read(t, "summary"), "### ekscfn plan"))
+				assert.Equal(t, change.name != invalidChange, strings.Contains(r.read(t, "summary"), "### ekscfn plan"))
 			})
 		}
 	}

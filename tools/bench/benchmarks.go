@@ -23,6 +23,7 @@ var commandLine = []benchmark{
 	{"`validate`, 2 MB of JSON", "./internal/command", "BenchmarkCommands/other_resources/JSON/2000kB/validate"},
 	{"`plan`, 10 kB of YAML", "./internal/command", "BenchmarkCommands/other_resources/YAML/10kB/plan"},
 	{"`plan`, 2 MB of JSON", "./internal/command", "BenchmarkCommands/other_resources/JSON/2000kB/plan"},
+	{"`status` of 100 clusters, at 100 ms a call", "./internal/command/status", "BenchmarkFleet"},
 }
 
 // results matches a benchmark's time and its own metrics, and then the peak memory from GNU time.
