@@ -22,13 +22,19 @@ func (s StackStatus) says(word string) bool { return strings.Contains(string(s),
 // IsRollback reports whether the stack is rolling back, or has.
 func (s StackStatus) IsRollback() bool { return s.says("ROLLBACK") }
 
+// InProgress reports whether an operation on the stack is running.
+func (s StackStatus) InProgress() bool { return s.says("IN_PROGRESS") }
+
+// HasFailed reports whether the stack's last operation, or its rollback, stopped in failure.
+func (s StackStatus) HasFailed() bool { return s.says("_FAILED") }
+
 // IsCreation reports whether the stack is being created.
 func (s StackStatus) IsCreation() bool { return s == "CREATE_IN_PROGRESS" }
 
 // MayAwait reports whether CloudFormation can be waiting for the answer to such a request.
 func (s StackStatus) MayAwait(requestType RequestType) bool {
 	switch {
-	case !s.says("IN_PROGRESS"):
+	case !s.InProgress():
 		return false
 	case requestType == Delete:
 		return true

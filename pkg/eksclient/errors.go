@@ -42,7 +42,7 @@ const (
 )
 
 // ErrIncompleteReply is a reply that lacks what it should have. It is Transient.
-var ErrIncompleteReply = errors.New("EKS sent an incomplete reply")
+var ErrIncompleteReply = errors.New("AWS sent an incomplete reply")
 
 // rule matches an error by its code and, if there are phrases, by one of them.
 type rule struct {

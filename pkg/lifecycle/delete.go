@@ -43,12 +43,13 @@ func (d *decision) deleteIfOurs() *Action {
 	}
 	live, next := read(ref)
 	d.report.Owner = live.record.Owner
+	hasDeletedCluster := d.new.cluster != nil && d.EksCreatedAt != ""
 	switch {
 	case next != nil:
 		return next
 	case live.exists():
 		return d.deleteNamed(live)
-	case d.hasMadeUpID():
+	case d.hasMadeUpID(), hasDeletedCluster: // A cancelled replacement may have left no record on that.
 		return d.cleanUpCancelledCreate()
 	}
 	return nil

@@ -18,6 +18,11 @@ func (d *decision) deploy(live resource) *Action {
 		return d.createOrAttach() // It is another try at a Create that failed without a rollback.
 	}
 	w := d.newDeploy(live)
+	if d.changesAccount() { // A replacement in another account cannot record itself on the resource that it replaces.
+		if next := d.findSuccessor(&w); next != nil {
+			return next
+		}
+	}
 	deploy, next := d.planAndCheck(&w)
 	isRefused := next != nil && next.Verb == Refuse && next.Cause == nil
 	if next != nil && !isRefused {
@@ -81,7 +86,6 @@ func (d *decision) planAndCheck(w *work) (plan.Plan, *Action) {
 	if next != nil {
 		return deploy, next
 	}
-	deploy.Adopts = deploy.Adopts || d.new.Allows(policy.Update) && d.asksToTakeOver(w.live)
 	d.report.Plan = deploy
 	w.setPlan(deploy)
 	tooManyTags := d.fitRecord(w, deploy)

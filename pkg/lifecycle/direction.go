@@ -65,20 +65,19 @@ func (r Request) oldWasNeverApplied(live resource) bool {
 	return !r.old.PolicyIsReadable() || r.old.Validate(true) != nil || namesAnother
 }
 
-// undoSteps returns what an Update would do if it were a rollback.
-func (r Request) undoSteps(live resource) []plan.Step {
-	w, _ := r.newRollback(live)
-	if w.request.ReadOnly {
+func (r Request) undoSteps(rollback work) []plan.Step {
+	if rollback.request.ReadOnly {
 		return nil
 	}
-	return r.new.planRollback(r.old, live, w.history()).Steps
+	return r.new.planRollback(r.old, rollback.live, rollback.history()).Steps
 }
 
 func haveSameChanges(a, b plan.Step) bool { return slices.Equal(a.Changes, b.Changes) }
 
 // wouldHarmAsRollback reports whether a deploy's plan would do harm if the Update were a rollback after all.
 func (r Request) wouldHarmAsRollback(deploy plan.Plan, live resource) bool {
-	undo := r.undoSteps(live)
+	rollback, _ := r.newRollback(live)
+	undo := r.undoSteps(rollback)
 	return deploy.SwitchesResource() || deploy.Adopts && live.ownership == anothers || slices.ContainsFunc(deploy.Steps, func(step plan.Step) bool {
 		return step.Exposes() && !slices.ContainsFunc(undo, func(other plan.Step) bool { return haveSameChanges(step, other) })
 	})
@@ -87,7 +86,8 @@ func (r Request) wouldHarmAsRollback(deploy plan.Plan, live resource) bool {
 // isSameEitherWay reports whether it makes no difference if the Update is a deploy or a rollback.
 // With one update at most, a deploy that is cancelled has nothing more to start either.
 func (r Request) isSameEitherWay(deploy plan.Plan, live resource) bool {
-	last := r.lastRequestTo(live).Request
-	return !deploy.SwitchesResource() && !deploy.Adopts && !last.Adopted && last.Successor == "" && len(deploy.Updates()) <= 1 &&
-		!slices.ContainsFunc(deploy.Steps, plan.Step.Exposes) && slices.EqualFunc(deploy.Steps, r.undoSteps(live), haveSameChanges)
+	rollback, undone := r.newRollback(live)
+	isSimpleDeploy := !deploy.SwitchesResource() && !deploy.Adopts && len(deploy.Updates()) <= 1 && !slices.ContainsFunc(deploy.Steps, plan.Step.Exposes)
+	isSimpleRollback := !undone.SwitchesResource() && !r.givesBack(rollback) && rollback.request.Successor == "" && !rollback.step.Unverified
+	return isSimpleDeploy && isSimpleRollback && slices.EqualFunc(deploy.Steps, r.undoSteps(rollback), haveSameChanges)
 }

@@ -41,7 +41,7 @@ func (d *decision) mayBeRollback() bool {
 func (d *decision) repeatDeniedCall() *Action {
 	for _, result := range d.observed {
 		call := result.Call
-		if eksclient.Classify(result.Err) == eksclient.Denied && call.Operation != ReadStack && d.mayBeRollback() && len(d.observed.repliesTo(call)) == 1 {
+		if result.wasDenied() && call.Operation != ReadStack && d.mayBeRollback() && len(d.observed.repliesTo(call)) == 1 {
 			return &Action{Verb: Do, Calls: []Call{call}, Pause: shortPause}
 		}
 	}

@@ -84,7 +84,7 @@ type reply struct {
 func (r reply) wasReceived() bool { return r.position > 0 }
 
 // wasDenied includes an old role that cannot be assumed, which may be the very mistake that is being rolled back.
-func (r reply) wasDenied() bool {
+func (r Result) wasDenied() bool {
 	class := eksclient.Classify(r.Err)
 	return class == eksclient.Denied || class == eksclient.Propagating && r.Call.Ref.inOldAccount
 }

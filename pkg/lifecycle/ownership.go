@@ -3,7 +3,7 @@ package lifecycle
 import (
 	"cmp"
 
-	"github.com/ekscfn/ekscfn/pkg/spec"
+	"github.com/ekscfn/ekscfn/pkg/policy"
 	"github.com/ekscfn/ekscfn/pkg/state"
 )
 
@@ -43,12 +43,22 @@ func (r resource) owner() state.Owner {
 // takesOverUnasked reports whether an adoption would take the resource from another of the
 // provider's. CloudFormation's tags stay on a cluster that it has retained, so they need no consent.
 func (r Request) takesOverUnasked(live resource) bool {
-	return live.record.Owner.Excludes(r.owner) && !live.record.Owner.IsNamed(r.new.TakeOverFrom)
+	return live.record.Owner.Excludes(r.owner) && !r.new.takesOverFrom(live.record.Owner)
 }
 
 // asksToTakeOver reports whether the Update newly names the resource's owner in TakeOverFrom.
 func (r Request) asksToTakeOver(live resource) bool {
-	return live.ownership == anothers && live.owner().IsNamed(r.new.TakeOverFrom) && !live.owner().IsNamed(spec.OrZero(r.old.Common).TakeOverFrom)
+	return live.ownership == anothers && r.new.takesOverFrom(live.owner()) && !r.old.takesOverFrom(live.owner())
+}
+
+// givesBack reports whether the work is a rollback to the properties from before an adoption.
+func (r Request) givesBack(w work) bool {
+	previous := w.request.PreviousOwner
+	return w.isRollback() && w.request.Adopted && (!r.new.Allows(policy.Update) || r.old.takesOverFrom(previous) && !r.new.takesOverFrom(previous))
+}
+
+func (p properties) takesOverFrom(owner state.Owner) bool {
+	return p.Common != nil && p.Allows(policy.Update) && owner.IsNamed(p.TakeOverFrom)
 }
 
 func (r resource) isMarkedUnreported() bool {

@@ -15,7 +15,7 @@ import (
 // back the creation that turned it on, and the cluster is not in use.
 func (d *decision) liftProtectionOrRefuse(live resource) *Action {
 	protected := refuse(refusal.New(refusal.Protected, live.ref.String()))
-	isAsCreated := live.ownership.isTaggedAsOurs() && live.record.Request.Kind == state.Create
+	isAsCreated := cmp.Or(live.record.Request.Kind, state.Create) == state.Create // Its tags may have been removed.
 	if d.intent != toDelete || !isAsCreated || !aws.ToBool(d.new.cluster.Config.DeletionProtection) {
 		return protected
 	}

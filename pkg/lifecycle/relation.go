@@ -151,5 +151,8 @@ func (r Request) isSuperseded(live resource) bool {
 	latest, handed := live.shownRecord.Request, r.handed.Request
 	isWriting := handed.ID != "" && !handed.ReadOnly || live.ownership != anothers && r.new.Allows(policy.Update)
 	startedAt := cmp.Or(r.SentAt(), handed.StartedAt)
+	if handed.Kind == state.Rollback && latest.Kind == state.Rollback && latest.To == handed.To {
+		return false // A late deploy of unchanged properties looks like their rollback, and does the same.
+	}
 	return latest.ID != r.id && (latest.Follows(r.id) || isWriting && !startedAt.IsZero() && latest.StartedAt.After(startedAt))
 }

@@ -1,8 +1,6 @@
 package lifecycle
 
 import (
-	"cmp"
-
 	"github.com/ekscfn/ekscfn/pkg/inventory"
 	"github.com/ekscfn/ekscfn/pkg/plan"
 	"github.com/ekscfn/ekscfn/pkg/policy"
@@ -20,7 +18,11 @@ func (d *decision) rollBack(live resource) *Action {
 	}
 	w, deploy := d.newRollback(live)
 	if !d.isRecordOfThisDeploy(last, d.stack()) {
-		if next := cmp.Or(d.awaitLateRecord(w), d.findSuccessor(&w, deploy)); next != nil {
+		next := d.awaitLateRecord(w)
+		if next == nil && deploy.SwitchesResource() {
+			next = d.findSuccessor(&w)
+		}
+		if next != nil {
 			return next
 		}
 	}
@@ -55,7 +57,9 @@ func (r Request) newRollback(live resource) (work, plan.Plan) {
 	default: // The record was removed, so any step may have been sent.
 		w.step.Tried, w.step.Unverified = deploy.UpdateKinds(), len(deploy.Steps) > 0
 	}
-	w.request.OnlyRecorded = last.coversRollback()
+	if w.request.OnlyRecorded = last.coversRollback(); r.givesBack(w) { // Its settings are the earlier owner's concern again.
+		w.request.Found, w.request.OnlyRecorded = plan.Found{}, true
+	}
 	w.request.ReadOnly = !mayHaveRun || !live.ownership.allowsChanges() || !r.new.Allows(policy.Update) && !w.request.Adopted
 	return w, deploy
 }
@@ -72,18 +76,4 @@ func (d *decision) awaitLateRecord(w work) *Action {
 		return d.changeTagsIfAllowed(call)
 	}
 	return d.awaitTags(w.live, written)
-}
-
-// findSuccessor looks for what a deploy made or attached to in the resource's place, in case it could not record that.
-func (d *decision) findSuccessor(w *work, deploy plan.Plan) *Action {
-	if !deploy.SwitchesResource() {
-		return nil
-	}
-	candidates, next := d.findCandidates(d.old)
-	for _, candidate := range candidates {
-		if candidate.ref.path() != w.live.ref.path() && (deploy.Attach != "" || d.mayBeSuccessor(candidate, w.live, d.stack())) {
-			w.request.Successor = candidate.ref.path()
-		}
-	}
-	return next
 }

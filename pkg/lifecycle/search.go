@@ -31,9 +31,22 @@ func (d *decision) findCandidates(p properties) ([]resource, *Action) {
 	return candidates, nil
 }
 
-// whereDeployActed has a rollback look for what its deploy made in the account of that deploy's role.
-func (d *decision) whereDeployActed(ref Ref) Ref {
-	ref.inOldAccount = d.intent == toRollBack && d.changesAccount()
+// findSuccessor looks for what the deploy of the old properties made or attached to
+// in the resource's place, in case it could not record that.
+func (d *decision) findSuccessor(w *work) *Action {
+	candidates, next := d.findCandidates(d.old)
+	for _, candidate := range candidates {
+		isAttached := w.isRollback() && d.old.Attaches()
+		if candidate.ref.path() != w.live.ref.path() && (isAttached || d.mayBeSuccessor(candidate, w.live, d.stack())) {
+			w.request.Successor = candidate.ref.path()
+		}
+	}
+	return next
+}
+
+// whereDeployActed has an Update look for what an earlier deploy made in the account of the old properties.
+func (r Request) whereDeployActed(ref Ref) Ref {
+	ref.inOldAccount = r.changesAccount()
 	return ref
 }
 

@@ -24,7 +24,7 @@ func (d *decision) carryOut(w work) *Action {
 		return d.complete(w.live)
 	}
 	if w.step.Finished {
-		return cmp.Or(d.markReported(w.live), d.confirmFinished(w), d.complete(w.live))
+		return cmp.Or(d.markReported(w.live), d.confirmFinished(w.live), d.complete(w.live))
 	}
 
 	isBusy, next := d.followUpdate(w)
@@ -44,14 +44,14 @@ func (d *decision) carryOut(w work) *Action {
 	return cmp.Or(d.saveIfPossible(w), d.markReported(w.live), d.complete(w.live))
 }
 
-// confirmFinished holds a deploy's success back until EKS shows it as finished.
-// The next request would otherwise take it up as unsettled, and its rollback would undo it.
-func (d *decision) confirmFinished(w work) *Action {
-	shown := w.live.shownRecord
-	if w.isRollback() || shown.Request.ID == "" || shown.Request.ID == d.id && shown.IsFinished() {
+// confirmFinished holds a success back until EKS shows the request as finished.
+// The next request would otherwise take up work that is settled, or has been undone.
+func (d *decision) confirmFinished(live resource) *Action {
+	shown := live.shownRecord
+	if shown.Request.ID == "" || shown.Request.ID == d.id && shown.IsFinished() {
 		return nil
 	}
-	return d.awaitTags(w.live, d.lastTagsWritten())
+	return d.awaitTags(live, d.lastTagsWritten())
 }
 
 // doNothing ends an Update that has nothing to change or to record.
@@ -102,12 +102,12 @@ func (d *decision) planDeploy(w work) (plan.Plan, *Action) {
 	return d.new.planDeploy(d.oldFor(w), w.live, w.history(), addons), next
 }
 
-// oldFor leaves out the old properties of an attachment, which are about another resource.
-func (d *decision) oldFor(w work) properties {
-	if w.request.Kind == state.Attach {
+// oldFor leaves out old properties that are about another resource, or one that has since been another owner's.
+func (r Request) oldFor(w work) properties {
+	if w.request.Kind == state.Attach || r.asksToTakeOver(w.live) {
 		return properties{}
 	}
-	return d.old
+	return r.old
 }
 
 func (d *decision) remainingPlan(w work) (plan.Plan, *Action) {

@@ -7,9 +7,7 @@ import (
 	"strings"
 
 	"github.com/ekscfn/ekscfn/pkg/plan"
-	"github.com/ekscfn/ekscfn/pkg/policy"
 	"github.com/ekscfn/ekscfn/pkg/refusal"
-	"github.com/ekscfn/ekscfn/pkg/spec"
 	"github.com/ekscfn/ekscfn/pkg/state"
 	"github.com/ekscfn/ekscfn/pkg/validation"
 )
@@ -105,13 +103,11 @@ func (r Request) recordFor(w work, owner state.Owner) plan.Retag {
 
 // ownerAfter returns whose the resource is once the work is recorded.
 func (r Request) ownerAfter(w work) state.Owner {
-	previous := w.request.PreviousOwner
-	returnsToBeforeAdoption := !r.new.Allows(policy.Update) || previous.IsNamed(spec.OrZero(r.old.Common).TakeOverFrom) && !previous.IsNamed(r.new.TakeOverFrom)
 	switch kind := w.request.Kind; {
 	case kind == state.Update, kind == state.Attach:
 		return r.owner
-	case kind == state.Rollback && w.request.Adopted && returnsToBeforeAdoption:
-		return previous
+	case r.givesBack(w):
+		return w.request.PreviousOwner
 	}
 	return w.live.record.Owner
 }

@@ -2,6 +2,7 @@ package stacktree
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
+	"github.com/ekscfn/ekscfn/pkg/cfn"
 	"github.com/ekscfn/ekscfn/pkg/eksclient"
 )
 
@@ -17,12 +19,16 @@ import (
 func Read(ctx context.Context, account eksclient.AWS, rootID string) (Tree, error) {
 	r := &reader{account: account}
 	root, err := account.StackStatus(ctx, rootID)
-	if r.succeeded(err) && !root.Status.IsCreation() {
+	switch {
+	case !r.succeeded(err), root.Status.IsCreation():
+	case !root.Status.MayAwait(cfn.Create): // The reply is stale, and would name an earlier change set.
+		return Tree{}, fmt.Errorf("%w: the root stack is %s", eksclient.ErrIncompleteReply, root.Status)
+	default:
 		r.list(ctx, &Stack{ID: rootID})
 	}
 	if slices.ContainsFunc(r.Stacks, func(s *Stack) bool { return len(s.Resources) > 0 }) {
 		for _, stack := range r.Stacks {
-			r.readTemplate(ctx, stack)
+			r.readTemplate(ctx, stack, root)
 		}
 	}
 	return r.Tree, r.tryLater
@@ -73,13 +79,16 @@ func (r *reader) add(ctx context.Context, stack *Stack, summary types.StackResou
 }
 
 // readTemplate prefers the change set's, since AWS does not say which template a stack shows during an update.
-func (r *reader) readTemplate(ctx context.Context, stack *Stack) {
+func (r *reader) readTemplate(ctx context.Context, stack *Stack, root cfn.Stack) {
 	if r.tryLater != nil {
 		return
 	}
 	input := cloudformation.GetTemplateInput{StackName: &stack.ID, TemplateStage: types.TemplateStageProcessed}
-	described, err := r.account.StackStatus(ctx, stack.ID)
-	if r.succeeded(err) && described.ChangeSetID != "" {
+	described, err := root, error(nil)
+	if stack.Parent != nil {
+		described, err = r.account.StackStatus(ctx, stack.ID)
+	}
+	if r.succeeded(err) && described.Status.InProgress() && described.ChangeSetID != "" {
 		ofChangeSet := input
 		ofChangeSet.ChangeSetName = &described.ChangeSetID
 		stack.Template = r.getTemplate(ctx, &ofChangeSet)
