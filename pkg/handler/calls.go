@@ -6,6 +6,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/eks"
 	"github.com/aws/aws-sdk-go-v2/service/eks/types"
 
+	"github.com/ekscfn/ekscfn/pkg/cfn"
 	"github.com/ekscfn/ekscfn/pkg/eksclient"
 	"github.com/ekscfn/ekscfn/pkg/inventory"
 	"github.com/ekscfn/ekscfn/pkg/lifecycle"
@@ -15,6 +16,10 @@ import (
 
 // call makes one call. Its error is part of the result, for the next decision to weigh.
 func (i *invocation) call(ctx context.Context, call lifecycle.Call) lifecycle.Result {
+	if i.isPreview && (call.Operation == lifecycle.ReadStack || call.Operation == lifecycle.ReadStackTree) {
+		// The deploy has not started, so only the caller has its template, and makes the checks that need it.
+		return lifecycle.Result{Call: call, Stack: cfn.Stack{Status: "UPDATE_IN_PROGRESS"}}
+	}
 	r, client := lifecycle.Result{Call: call}, i.aws.EKS(i.request.RoleFor(call.Ref))
 	switch call.Operation {
 	case lifecycle.ReadStack:

@@ -71,6 +71,9 @@ func (h *Handler) IsComplete(ctx context.Context, event cfn.Event) (cfn.Progress
 // reads. A refusal is part of the result; the error is for a decision that could not be made.
 func (h *Handler) Preview(ctx context.Context, event cfn.Event) (lifecycle.Action, error) {
 	action, err := h.run(ctx, event, lifecycle.Preview)
+	if len(action.Refusals) > 0 {
+		action.Verb = lifecycle.Refuse
+	}
 	if err == nil && action.Cause != nil {
 		err = &failure{reason: cmp.Or(action.WaitingFor, reasonOf(action)), cause: action.Cause}
 	}

@@ -27,7 +27,9 @@ var errTryAgain = errors.New("try again")
 type invocation struct {
 	*Handler
 	request lifecycle.Request
-	logged  []string
+	// isPreview stops the loop before its first change.
+	isPreview bool
+	logged    []string
 }
 
 // run returns the action that ends an invocation. It starts over while that is worth
@@ -46,7 +48,7 @@ func (h *Handler) run(ctx context.Context, event cfn.Event, phase lifecycle.Phas
 		limit = max(time.Until(deadline)*2/3, 1)
 	}
 
-	i := &invocation{Handler: h, request: request}
+	i := &invocation{Handler: h, request: request, isPreview: phase == lifecycle.Preview}
 	pause := h.options.RetryPause
 	pauses := &backoff.ExponentialBackOff{InitialInterval: pause, MaxInterval: 20 * pause, Multiplier: 2, RandomizationFactor: 0.3}
 	// The last action says more than the context's error would, so only the limits end the tries.
@@ -70,7 +72,7 @@ func (i *invocation) loop(ctx context.Context) lifecycle.Action {
 			i.logOnce(ctx, slog.LevelWarn, action.Warnings)
 			i.logOnce(ctx, slog.LevelInfo, action.Notes)
 		}
-		if len(action.Calls) == 0 {
+		if len(action.Calls) == 0 || i.isPreview && action.Verb == lifecycle.Do {
 			return action
 		}
 		i.pause(ctx, action.Pause)
@@ -85,7 +87,7 @@ func (i *invocation) loop(ctx context.Context) lifecycle.Action {
 
 // pause shortens a pause as RetryPause shortens the others.
 func (i *invocation) pause(ctx context.Context, length time.Duration) {
-	if length == 0 {
+	if length == 0 || i.isPreview {
 		return
 	}
 	select {
@@ -106,7 +108,7 @@ func (i *invocation) doInOrder(ctx context.Context, calls []lifecycle.Call) (res
 
 // readAll makes the calls at the same time.
 func (i *invocation) readAll(ctx context.Context, calls []lifecycle.Call) []lifecycle.Result {
-	if len(calls) == 1 && calls[0].Operation == lifecycle.ReadStack {
+	if len(calls) == 1 && calls[0].Operation == lifecycle.ReadStack && !i.isPreview {
 		// A change is about to follow. Assuming the role now keeps that delay from coming
 		// between the stack's status and the change, which reports any error.
 		_ = i.aws.AssumeRole(ctx, i.request.RoleFor(lifecycle.Ref{}))

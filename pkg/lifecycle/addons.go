@@ -35,7 +35,7 @@ func (d *decision) readAddons(w work) (inventory.Inventory, *Action) {
 // necessary. IAM is asked first, so an update to a version that does not exist tells, and changes nothing.
 func (d *decision) checkAddonPermission(live resource, deploy plan.Plan) *Action {
 	i := slices.IndexFunc(deploy.Steps, func(step plan.Step) bool { return step.Name == plan.AddonStep })
-	if i < 0 || d.stage == previewed {
+	if i < 0 {
 		return nil
 	}
 	input := *deploy.Steps[i].Request.(*eks.UpdateAddonInput)

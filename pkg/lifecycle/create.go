@@ -42,7 +42,7 @@ func (d *decision) pollCreate() *Action {
 // create makes a new resource and sees it through. A Delete of the physical ID follows
 // any failure, so a stated name becomes that ID only once it is known to be this request's.
 func (d *decision) create(ref Ref) *Action {
-	if d.stage.isPoll() && ref.name() != d.PhysicalResourceID {
+	if !d.mayTakeName(ref) {
 		return refuse(refusal.New(refusal.TooLateToReplace, string(d.kind)))
 	}
 	d.intent = toCreate
@@ -118,7 +118,7 @@ func (d *decision) sendCreate(ref Ref) *Action {
 
 	sent := d.observed.replyTo(call)
 	switch class := eksclient.Classify(sent.Err); {
-	case d.stage == previewed:
+	case d.stage == previewed: // A real request warns when the cluster is ready, which keeps that read out of onEvent.
 		return cmp.Or(d.warnOfVersion(ref), d.do(call))
 	case !sent.wasReceived():
 		return cmp.Or(d.refuseIfLate(), d.checkNoClusterLeaves(), d.do(call))

@@ -35,14 +35,23 @@ func (d *decision) deploy(live resource) *Action {
 	case doubt != nil:
 		return doubt
 	case isRefused:
-		w.request.Kind = state.Refused
-		record := live.tagCall(d.unsavedTags(w))
-		record.recordsRefusal = true
-		return cmp.Or(d.changeTagsIfAllowed(record), next)
+		return d.recordAndRefuse(w, next)
 	case deploy.SwitchesResource():
 		return d.switchResource(w, deploy)
 	}
 	return d.carryOut(w)
+}
+
+// recordAndRefuse leaves a record since, without a rollback, the next deploy may start from the refused properties.
+func (d *decision) recordAndRefuse(w work, refused *Action) *Action {
+	w.request.Kind = state.Refused
+	record := w.live.tagCall(d.unsavedTags(w))
+	record.recordsRefusal = true
+	next := cmp.Or(d.changeTagsIfAllowed(record), refused)
+	if next.Verb == Do {
+		next.Refusals = refused.Refusals
+	}
+	return next
 }
 
 // stopIfInDoubt lets an Update that may be a rollback go ahead only if that can do no harm.
@@ -135,7 +144,7 @@ func (r Request) objectionsTo(deploy plan.Plan, live resource) []*refusal.Refusa
 // switchResource gives the stack another resource, after which CloudFormation deletes the old one.
 func (d *decision) switchResource(w work, deploy plan.Plan) *Action {
 	successor := d.newResource()
-	if d.stage.isPoll() && successor.name() != d.PhysicalResourceID {
+	if !d.mayTakeName(successor) {
 		return refuse(refusal.New(refusal.TooLateToReplace, string(d.kind)))
 	}
 	// Only onEvent can change the physical ID, so it does not wait for an earlier successor to go.

@@ -33,7 +33,7 @@ func (d *decision) failed(goal string, err error) *Action {
 // then tried again, since the CDK restores a role's policy just before, and IAM takes a while to follow.
 func (d *decision) mayBeRollback() bool {
 	status := d.stack().Status
-	isOpen := (d.intent == toDelete || d.intent == deployOrRollback) && d.stage != previewed
+	isOpen := d.intent == toDelete || d.intent == deployOrRollback
 	return d.intent == toRollBack || isOpen && (status == unknownStatus || status.IsRollback())
 }
 

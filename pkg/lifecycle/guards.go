@@ -75,13 +75,13 @@ func (d *decision) findUnretainedKey(deploy preflight.Deploy) (string, *Action) 
 	return path, next
 }
 
-// readStackTree returns an empty tree for a preview, whose caller has the new template and makes these checks itself.
+// readStackTree returns an empty tree if there is nothing to read, or the check has to be passed over.
 func (d *decision) readStackTree(check string) (stacktree.Tree, *Action) {
 	status, next := d.readStack()
 	call := Call{Operation: ReadStackTree, StackID: cmp.Or(d.stack().RootID, d.StackID)}
 	reply := d.observed.replyTo(call)
 	switch {
-	case next != nil, d.stage == previewed, status.IsCreation() && call.StackID == d.StackID:
+	case next != nil, status.IsCreation() && call.StackID == d.StackID:
 	case status == unknownStatus:
 		d.warn("%s was passed over, since the stack cannot be read", check)
 	case !reply.wasReceived():

@@ -65,7 +65,8 @@ type Action struct {
 	// WaitingFor is empty for a plain create or delete.
 	WaitingFor string
 	// Data holds the attributes of a Create or an Update that is done.
-	Data     map[string]string
+	Data map[string]string
+	// Refusals are those of a Refuse, or of a Do that records them first.
 	Refusals []*refusal.Refusal
 	// Cause is the error from AWS behind a Wait or a Refuse, if there is one.
 	Cause error
@@ -112,9 +113,6 @@ func (d *decision) next() *Action {
 // do asks for a change, provided that CloudFormation still waits for the request.
 // Every change goes through here.
 func (d *decision) do(call Call) *Action {
-	if d.stage == previewed {
-		return &Action{Verb: Done}
-	}
 	if next := d.refuseIfLate(); next != nil {
 		return next
 	}

@@ -21,7 +21,7 @@ type Phase int
 const (
 	OnEvent Phase = iota
 	Poll
-	// Preview is OnEvent for a deploy that has not started. It asks for no change.
+	// Preview is OnEvent for a deploy that has not started. Its caller stops at the first change.
 	Preview
 )
 
@@ -111,6 +111,11 @@ func (r Request) accountOf(p properties) string {
 
 func (r Request) changesAccount() bool {
 	return r.RequestType == cfn.Update && r.accountOf(r.old) != r.accountOf(r.new)
+}
+
+// mayTakeName reports whether the physical ID is the resource's name, or can still become that.
+func (r Request) mayTakeName(ref Ref) bool {
+	return !r.stage.isPoll() || ref.name() == r.PhysicalResourceID
 }
 
 // newResource returns the resource that the request would create.

@@ -26,8 +26,6 @@ func (d *decision) stack() cfn.Stack { return d.observed.replyTo(stackCall).Stac
 
 func (d *decision) readStack() (cfn.StackStatus, *Action) {
 	switch reply := d.observed.replyTo(stackCall); {
-	case d.stage == previewed:
-		return "UPDATE_IN_PROGRESS", nil
 	case d.EksStackUnreadable:
 	case !reply.wasReceived():
 		return unknownStatus, d.observed.read(stackCall)
@@ -47,7 +45,7 @@ func (d *decision) lookAtStackAgain() *Action {
 
 // refuseIfLate stops a request that CloudFormation has given up on, or is a duplicate of one that it has had an answer to.
 func (d *decision) refuseIfLate() *Action {
-	if status, next := d.readStack(); status == unknownStatus || d.stage == previewed {
+	if status, next := d.readStack(); status == unknownStatus {
 		return next
 	}
 	replies := d.observed.repliesTo(stackCall)
@@ -75,16 +73,16 @@ func (d *decision) refuseIfLateTwice() *Action {
 // isRollingBack tells the Delete of a rollback from any other. It is false if the stack cannot be read.
 func (d *decision) isRollingBack() (bool, *Action) {
 	status, next := d.readStack()
-	if status.IsRollback() || d.stack().Status == unknownStatus {
+	if status.IsRollback() || status == unknownStatus {
 		return status.IsRollback(), next
 	}
-	return false, cmp.Or(next, d.lookAtStackAgain())
+	return false, d.lookAtStackAgain()
 }
 
 // checkStackFirst is how onEvent begins: it reads the stack, and the resource at the
 // same time. A poll reads the stack only before it changes something.
 func (d *decision) checkStackFirst(ref Ref) *Action {
-	if d.stage != arrived {
+	if d.stage.isPoll() {
 		return nil
 	}
 	return cmp.Or(d.readStackAndResourceAfter(0, ref), d.refuseIfLate())

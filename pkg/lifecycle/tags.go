@@ -24,7 +24,7 @@ func tagsToShow(live resource) string {
 func (d *decision) changeTags(call Call) *Action {
 	sent := d.observed.replyTo(call)
 	switch {
-	case len(call.Tags.Set)+len(call.Tags.Remove) == 0, d.stage == previewed:
+	case len(call.Tags.Set)+len(call.Tags.Remove) == 0:
 		return nil
 	case !sent.wasReceived():
 		return d.do(call)

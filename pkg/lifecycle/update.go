@@ -31,7 +31,7 @@ func (d *decision) resumeOrBegin() *Action {
 	if next := d.checkStackFirst(d.old.ref(d.PhysicalResourceID)); next != nil {
 		return next
 	}
-	if d.stage == arrived {
+	if d.stage == arrived { // It decides where to look for the resource, and stands only if the tags bear it out.
 		d.conclude(intentOfStatus(d.stack().Status))
 	}
 	live, next := d.readCurrent()
