@@ -51,6 +51,8 @@ func (c Call) Writes() bool {
 	return c.Service == EKS && !strings.HasPrefix(c.Operation, "Describe") && !strings.HasPrefix(c.Operation, "List")
 }
 
+func (c Call) isInOtherAccount() bool { return strings.Contains(c.Role, OtherAccount) }
+
 // Hooks run around every call, with the request's context and no lock held, so
 // they may use the simulator or run another client of it. An error drops the
 // connection: before the call has any effect, or after.

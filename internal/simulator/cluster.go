@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/base64"
 	"fmt"
+	"maps"
 	"strings"
 	"time"
 
@@ -74,11 +75,18 @@ func (c *cluster) checkIdle(action string) *Error {
 	return nil
 }
 
-func (s *Simulator) find(name string) (*cluster, *Error) {
-	if c, ok := s.clusters[name]; ok {
+func (s *Simulator) find(among map[string]*cluster, name string) (*cluster, *Error) {
+	if c, ok := among[name]; ok {
 		return c, nil
 	}
 	return nil, s.options.NotFound.errorf("No cluster found for name: %s.", name)
+}
+
+// seenBy returns the clusters of the caller's account.
+func (s *Simulator) seenBy(r *request) map[string]*cluster {
+	seen := maps.Clone(s.clusters)
+	maps.DeleteFunc(seen, func(_ string, c *cluster) bool { return c.CreatedBy.isInOtherAccount() != r.isInOtherAccount() })
+	return seen
 }
 
 // isReplay reports whether a request's token repeats the one that made something.
@@ -95,7 +103,9 @@ func (s *Simulator) createCluster(r *request, in *eks.CreateClusterInput) (reply
 		return nil, err
 	}
 	r.ClusterID = c.ID
-	c.CreatedBy = r.Call
+	if c.CreatedBy = r.Call; r.isInOtherAccount() {
+		c.state.Arn = new(strings.Replace(*c.state.Arn, Account, OtherAccount, 1))
+	}
 	c.keepShowing(nil, s.clock.now(), s.faults.creationTagLag)
 	s.begin(c, Activity{Kind: ClusterCreation, By: r.Call}, func(failed bool) {
 		if failed {
@@ -166,7 +176,7 @@ func (s *Simulator) describeCluster(_ *request, c *cluster) (reply, *Error) {
 }
 
 func (s *Simulator) listClusters(r *request) (reply, *Error) {
-	names, next := page(s, r, s.clusters)
+	names, next := page(s, r, s.seenBy(r))
 	return &eks.ListClustersOutput{Clusters: names, NextToken: next}, nil
 }
 

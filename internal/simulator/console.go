@@ -128,7 +128,7 @@ func (s *Simulator) SetHealth(name string, issues ...types.ClusterIssue) error {
 // changeCluster runs act on the named cluster, under the lock.
 func (s *Simulator) changeCluster(name string, act func(*cluster) *Error) error {
 	defer s.lock()()
-	c, err := s.find(name)
+	c, err := s.find(s.clusters, name)
 	if err == nil {
 		err = act(c)
 	}

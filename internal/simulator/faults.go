@@ -20,6 +20,8 @@ type Fault struct {
 
 	// Err is the answer, given in place of doing anything.
 	Err *Error
+	// Deny answers that the caller lacks permission.
+	Deny bool
 	// LoseReply carries the call out, then drops the connection.
 	LoseReply bool
 	// Hang does nothing and never answers.
@@ -60,7 +62,6 @@ func (f *Fault) concerns(call Call) bool {
 type faults struct {
 	injected       []*Fault
 	throttleRate   float64
-	denied         []string
 	policies       map[string]Policy
 	tagLag         time.Duration
 	creationTagLag time.Duration
@@ -82,8 +83,9 @@ func (s *Simulator) Throttle(rate float64) {
 
 // Deny refuses these operations, such as "DescribeStacks", to every caller.
 func (s *Simulator) Deny(operations ...string) {
-	defer s.lock()()
-	s.faults.denied = append(s.faults.denied, operations...)
+	for _, operation := range operations {
+		s.Inject(Fault{Operation: operation, Deny: true})
+	}
 }
 
 // FailNext makes the next activity of this kind that starts end in failure.
@@ -116,7 +118,11 @@ func (s *Simulator) faultFor(r *request) Fault {
 	if err := s.authorize(r); err != nil {
 		return Fault{Err: err}
 	}
-	return s.faults.take(r.Call)
+	fault := s.faults.take(r.Call)
+	if fault.Deny {
+		fault.Err = accessDenied(r, permission{action: r.Action(), resource: s.resourceOf(r)})
+	}
+	return fault
 }
 
 func (f *faults) take(call Call) Fault {

@@ -110,9 +110,6 @@ func matches(pattern, text string) bool {
 // authorize runs before a call looks for its resource, so a denial says nothing
 // about whether that exists.
 func (s *Simulator) authorize(r *request) *Error {
-	if slices.Contains(s.faults.denied, r.Operation) {
-		return accessDenied(r, permission{action: r.Action(), resource: s.resourceOf(r)})
-	}
 	policy, limited := s.faults.policies[r.Role]
 	if !limited && r.Role != OwnRole {
 		policy, limited = s.faults.policies[AssumedRoles]

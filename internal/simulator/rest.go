@@ -75,7 +75,7 @@ func withInput[Input any](handle func(*Simulator, *request, *Input) (reply, *Err
 // onCluster gives a handler the cluster that the request's path names.
 func onCluster(handle func(*Simulator, *request, *cluster) (reply, *Error)) eksHandler {
 	return func(s *Simulator, r *request) (reply, *Error) {
-		c, err := s.find(r.Cluster)
+		c, err := s.find(s.seenBy(r), r.Cluster)
 		if err != nil {
 			return nil, err
 		}

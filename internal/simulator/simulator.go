@@ -21,6 +21,9 @@ import (
 // Account is the AWS account that everything simulated belongs to.
 const Account = "123456789012"
 
+// OtherAccount is a second account, as far as its roles see only the clusters that they create.
+const OtherAccount = "210987654321"
+
 // Options configure a Simulator. The zero value is ready to use.
 type Options struct {
 	// Region appears in ARNs and endpoints. The default is us-east-1.

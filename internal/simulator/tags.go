@@ -24,7 +24,7 @@ func (s *Simulator) taggableAt(r *request) (*taggable, *Error) {
 	if !strings.HasPrefix(arn, "arn:") {
 		return nil, badRequest("Invalid ARN: %s", arn)
 	}
-	if c, ok := s.clusters[r.Cluster]; ok {
+	if c, ok := s.seenBy(r)[r.Cluster]; ok {
 		if aws.ToString(c.state.Arn) == arn {
 			return &c.taggable, nil
 		}

@@ -17,10 +17,11 @@ import (
 )
 
 var (
-	slice = flag.Int("one-in", 24, "play about one in `n` of the faults and continuations; 1 plays every history")
-	only  = flag.String("history", "", "play only the history of this `name`, and show every AWS call")
-	shown = flag.Int("shown", 3, "show the transcripts of `n` kinds of failure in each family")
-	limit = flag.Int("max-failures", 100, "give up on a family after `n` failures")
+	slice  = flag.Int("one-in", 24, "play about one in `n` of the faults and continuations; 1 leaves none out")
+	faults = flag.Int("faults-one-in", 3, "play about one in `n` of the faults that are left, under each of the three readings")
+	only   = flag.String("history", "", "play only the history of this `name`, and show every AWS call")
+	shown  = flag.Int("shown", 3, "show the transcripts of `n` kinds of failure in each family")
+	limit  = flag.Int("max-failures", 100, "give up on a family after `n` failures")
 )
 
 func TestMain(m *testing.M) {
@@ -43,14 +44,16 @@ func TestEveryHistory(t *testing.T) {
 			t.Errorf("there is no history %q", *only)
 		}
 	})
-	for _, family := range families() {
+	for _, family := range underEveryReading() {
 		if *only != "" && !strings.HasPrefix(*only, family.Name+"/") {
 			continue
 		}
 		t.Run(family.Name, func(t *testing.T) {
 			t.Parallel()
 			started := time.Now()
-			report := history.Explorer{NewProvider: newProvider, OneIn: *slice, MaxFailures: *limit, Only: *only}.Explore(t.Context(), family)
+			report := history.Explorer{
+				NewProvider: newProvider, OneIn: *slice, FaultsOneIn: *faults, Harmless: harmless(), MaxFailures: *limit, Only: *only,
+			}.Explore(t.Context(), family)
 			t.Logf("%d histories in %.0f s, of which %d failed\n%s", report.Played, time.Since(started).Seconds(), len(report.Failures), report.Transcript)
 			reportFailures(t, report.Failures)
 

@@ -11,7 +11,7 @@ import (
 
 // Explorer plays every history of a family: two deploys, or a deploy and the
 // deletion of the stack, each with every ending and with at most one fault between
-// them. After two deploys it deletes the stack too, to see what is left.
+// them. After two deploys it deletes the stack too, to see what is left, both at once and after a harmless deploy.
 //
 // Histories that reach the same state have the same futures, so only the first is continued.
 type Explorer struct {
@@ -19,6 +19,11 @@ type Explorer struct {
 	// OneIn, if above 1, plays only about one in so many of the faults and of the
 	// continuations. They are the same ones every time.
 	OneIn int
+	// FaultsOneIn, if above 1, thins out the faults further.
+	FaultsOneIn int
+	// Harmless are deploys that change nothing and are rolled back. Each follows every
+	// history without a fault, and about one of them follows each other history.
+	Harmless []Step
 	// MaxFailures, if set, ends the search once so many histories have failed.
 	MaxFailures int
 	// Only, if set, names the one history to play. Its transcript then has every AWS call.
@@ -76,6 +81,8 @@ type played struct {
 	Outcome
 	state  state
 	broken bool
+	// hasResources says that the stack can be updated, and holds something.
+	hasResources bool
 }
 
 // continuations plays the stack's deletion and, unless there have been two, each deploy with each ending.
@@ -106,7 +113,7 @@ func (s *search) playEach(ctx context.Context, distinct []played, history Histor
 	for _, ending := range endings {
 		continued := history.then(Step{Template: template, Ending: ending})
 		isRepeat := slices.ContainsFunc(distinct, func(p played) bool { return p.lastStep().Ending == ending })
-		if isRepeat || !s.wants(continued) {
+		if isRepeat || !s.wants(continued, 1) {
 			continue
 		}
 		p := s.play(ctx, continued, func(w *World, outcome Outcome) {
@@ -130,7 +137,7 @@ func (s *search) addEveryFault(ctx context.Context, faultless played) {
 	}
 	for _, fault := range faultless.Faults() {
 		faulty := faultless.withFault(fault)
-		if !s.wants(faulty) {
+		if !s.wants(faulty, s.FaultsOneIn) {
 			continue
 		}
 		p := s.play(ctx, faulty, func(w *World, outcome Outcome) {
@@ -142,7 +149,8 @@ func (s *search) addEveryFault(ctx context.Context, faultless played) {
 	}
 }
 
-func (s *search) wants(history History) bool {
+// wants picks one history in so many of those that OneIn leaves.
+func (s *search) wants(history History, oneIn int) bool {
 	step := history.lastStep()
 	switch {
 	case s.MaxFailures > 0 && len(s.report.Failures) >= s.MaxFailures:
@@ -152,7 +160,7 @@ func (s *search) wants(history History) bool {
 	case step.Faults == nil && (len(history.Steps) == 1 || step.Ending != Ending{}):
 		return true // The other endings of a deploy are wanted if it is.
 	}
-	return crc32.ChecksumIEEE([]byte(history.String()))%uint32(max(s.OneIn, 1)) == 0
+	return crc32.ChecksumIEEE([]byte(history.String()))%uint32(max(s.OneIn, 1)*max(oneIn, 1)) == 0
 }
 
 // continueFrom plays the next steps, unless another history has reached the same state.
@@ -161,7 +169,22 @@ func (s *search) continueFrom(ctx context.Context, p played) []played {
 		return nil
 	}
 	s.seen[p.state] = true
+	if p.hasResources {
+		s.addHarmless(ctx, p.History)
+	}
 	return s.continuations(ctx, p.History)
+}
+
+func (s *search) addHarmless(ctx context.Context, history History) {
+	oneIn := 1
+	if history.hasFault(func(Fault) bool { return true }) {
+		oneIn = len(s.Harmless)
+	}
+	for _, step := range s.Harmless {
+		if continued := history.then(step).then(Step{}); s.wants(continued, oneIn) {
+			s.play(ctx, continued, func(*World, Outcome) {})
+		}
+	}
 }
 
 func (s *search) play(ctx context.Context, history History, check func(*World, Outcome)) played {
@@ -177,7 +200,7 @@ func (s *search) play(ctx context.Context, history History, check func(*World, O
 		s.report.add(history, w, isNamed)
 	}
 	history.known = w.recorder.all
-	return played{history, outcome, w.state(), len(violations) > 0 && s.Only == ""}
+	return played{history, outcome, w.state(), len(violations) > 0 && s.Only == "", w.Stack.Exists() && !w.Stack.Stuck() && len(w.deployed) > 0}
 }
 
 func (r *Report) add(history History, w *World, withTranscript bool) {

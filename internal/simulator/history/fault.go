@@ -6,8 +6,9 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
-	"github.com/ekscfn/ekscfn/internal/simulator"
+	"github.com/ekscfn/ekscfn/internal/simulator/stack"
 )
 
 // Moment is a point in a step: its nth call of an AWS operation, or its nth invocation of a function.
@@ -20,25 +21,24 @@ type Moment struct {
 const (
 	// Invocation is the start of an invocation of either function.
 	Invocation = "invocation"
+	// Request is just before CloudFormation sends one.
+	Request = "request"
 	// Throughout is the whole step.
 	Throughout = "throughout"
 	// AtRest is after the step, when every waiter has answered.
 	AtRest = "rest"
 )
 
-// Counts says how many requests and invocations a history has had by some moment.
-type Counts struct{ Requests, Invocations int }
+// Situation is how far a history has got by some moment.
+type Situation struct {
+	Requests, Invocations int
+	// Latest is the latest request, and Age the time since it was sent.
+	Latest *stack.Request
+	Age    time.Duration
+}
 
 func compareMoments(a, b Moment) int {
 	return cmp.Or(cmp.Compare(a.Operation, b.Operation), cmp.Compare(a.Nth, b.Nth))
-}
-
-func (m Moment) isCall() bool {
-	return m.Operation != Invocation && m.Operation != Throughout && m.Operation != AtRest
-}
-
-func (m Moment) isWrite() bool {
-	return m.isCall() && m.Operation != "AssumeRole" && simulator.Call{Service: simulator.EKS, Operation: m.Operation}.Writes()
 }
 
 // FaultKind is one way for things to go wrong.
@@ -66,6 +66,14 @@ const (
 	ConcurrentDuplicate FaultKind = "concurrent-duplicate"
 	// Duplicate delivers a request again.
 	Duplicate FaultKind = "duplicate"
+	// ConsoleChange has someone change the clusters in the console.
+	ConsoleChange FaultKind = "console-change"
+	// StaleStatus answers the call with the stack's previous status, and StaleStatuses the request's next two as well.
+	StaleStatus   FaultKind = "stale-status"
+	StaleStatuses FaultKind = "stale-statuses"
+	// Denied denies the operation for the rest of the request, and DeniedOnce only that call, as while a policy propagates.
+	Denied     FaultKind = "denied"
+	DeniedOnce FaultKind = "denied-once"
 	// StackDenied and StackUnreachable keep the provider from reading the stack's status.
 	StackDenied      FaultKind = "stack-denied"
 	StackUnreachable FaultKind = "stack-unreachable"
@@ -73,7 +81,7 @@ const (
 
 // isTransient reports whether the fault may delay a step but not change how it ends.
 func (k FaultKind) isTransient() bool {
-	return k != FatalCrash && k != TagsRemoved && k != StackDenied && k != StackUnreachable
+	return !slices.Contains([]FaultKind{FatalCrash, TagsRemoved, ConsoleChange, Denied, StackDenied, StackUnreachable}, k)
 }
 
 // Fault is something that goes wrong once in a step.
@@ -102,7 +110,7 @@ func (o Outcome) Faults() []Fault {
 	var faults []Fault
 	// Concurrent calls come in any order, so the moments are sorted by name.
 	for _, moment := range slices.SortedFunc(maps.Keys(o.Moments), compareMoments) {
-		for _, kind := range kindsAt(moment) {
+		for _, kind := range kindsAt(moment.Operation, o.Moments[moment]) {
 			faults = append(faults, Fault{Kind: kind, At: moment})
 		}
 		if moment.Operation == Invocation || moment.Operation == AtRest {
@@ -114,27 +122,52 @@ func (o Outcome) Faults() []Fault {
 	return faults
 }
 
-func kindsAt(moment Moment) []FaultKind {
-	switch operation := moment.Operation; {
-	case operation == Throughout:
+func kindsAt(operation string, situation Situation) []FaultKind {
+	switch operation {
+	case Throughout:
 		return []FaultKind{StackDenied, StackUnreachable}
-	case operation == AtRest:
+	case AtRest:
 		return nil
-	case operation == Invocation:
+	case Request:
+		return []FaultKind{ConsoleChange}
+	case Invocation:
 		return []FaultKind{FatalCrash}
+	case "DescribeStacks":
+		return append(situation.staleness(), Throttled, ServerError)
+	}
+	kinds := append(kindsAtCall(operation), Throttled, ServerError)
+	if situation.Latest.During == "UPDATE_ROLLBACK_IN_PROGRESS" {
+		kinds = append(kinds, DeniedOnce)
+	}
+	return kinds
+}
+
+// staleness allows stale statuses for a minute after a request, and several only where a deploy begins.
+func (s Situation) staleness() []FaultKind {
+	switch {
+	case s.Age > time.Minute:
+		return nil
+	case s.Latest.Deploys() && s.Age == 0:
+		return []FaultKind{StaleStatus, StaleStatuses}
+	}
+	return []FaultKind{StaleStatus}
+}
+
+func kindsAtCall(operation string) []FaultKind {
+	atWrite := []FaultKind{LostReply, Crash, FatalCrash, ConcurrentDuplicate}
+	switch {
 	case operation == "DescribeCluster", operation == "DescribeFargateProfile":
-		return []FaultKind{Throttled, ServerError, TagsRemoved}
-	case !moment.isWrite():
-		return []FaultKind{Throttled, ServerError}
-	}
-	kinds := []FaultKind{Throttled, ServerError, LostReply, Crash, FatalCrash, ConcurrentDuplicate}
-	switch operation := moment.Operation; {
+		return []FaultKind{TagsRemoved}
+	case operation == "GetTemplate", strings.HasPrefix(operation, "List"):
+		return []FaultKind{Denied}
+	case operation == "AssumeRole", strings.HasPrefix(operation, "Describe"):
+		return nil
 	case operation == "TagResource", operation == "UntagResource":
-		return append(kinds, TagsLate)
+		return append(atWrite, TagsLate)
 	case strings.HasPrefix(operation, "Create"):
-		return append(kinds, TagsLate, LostReplyReplayed)
+		return append(atWrite, TagsLate, LostReplyReplayed)
 	case strings.HasPrefix(operation, "Delete"):
-		return kinds
+		return atWrite
 	}
-	return append(kinds, LostReplyReplayed)
+	return append(atWrite, LostReplyReplayed)
 }

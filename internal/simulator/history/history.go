@@ -7,14 +7,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/ekscfn/ekscfn/internal/simulator"
 )
 
 // Family is a starting point, and the templates that are deployed from there in every order.
 type Family struct {
 	Name    string
-	Options simulator.Options
+	Options Options
 	// Prepare sets the account up. It may play steps of its own.
 	Prepare func(context.Context, *World) error
 	// Templates are those that a history can deploy.
@@ -77,7 +75,7 @@ func (h History) hasFault(matches func(Fault) bool) bool {
 // play returns the world after the history, and the outcome of its last step.
 func (h History) play(ctx context.Context, newProvider NewProvider, verbose bool) (*World, Outcome, error) {
 	options := h.Family.Options
-	options.ReplayTokens = h.hasFault(func(f Fault) bool { return f.Kind == LostReplyReplayed })
+	options.Account.ReplayTokens = h.hasFault(func(f Fault) bool { return f.Kind == LostReplyReplayed })
 	w := NewWorld(newProvider, options, verbose)
 	if !verbose {
 		w.recorder.known = h.known

@@ -22,9 +22,17 @@ type injector struct {
 	mu      sync.Mutex // A provider may make calls concurrently.
 	pending []Fault
 	counts  map[string]int
-	moments map[Moment]Counts
+	moments map[Moment]Situation
+	// lasting holds the faults that hit later calls too.
+	lasting map[scope]*simulator.Fault
 	// tagsShowAt is when the tags of a TagsLate fault's call show.
 	tagsShowAt time.Time
+}
+
+// scope is the calls of one operation that serve one request or one invocation.
+type scope struct {
+	operation, requestID string
+	invocation           *invocation
 }
 
 // invocation is one run of a function. Its calls carry it as their label.
@@ -32,20 +40,19 @@ type invocation struct {
 	requestID string
 	kill      context.CancelFunc
 	// The rest is guarded by the injector's lock.
-	throttled []string
 	// crash is what happens after the call that is under way, and crashed that it has.
 	crash   FaultKind
 	crashed bool
 }
 
 func newInjector(world *World) *injector {
-	i := &injector{world: world, counts: map[string]int{}, moments: map[Moment]Counts{}}
+	i := &injector{world: world, lasting: map[scope]*simulator.Fault{}, counts: map[string]int{}, moments: map[Moment]Situation{}}
 	world.Sim.SetHooks(simulator.Hooks{Before: i.beforeCall, After: i.afterCall})
 	return i
 }
 
 func (i *injector) begin(faults []Fault) {
-	i.pending, i.counts, i.moments = slices.Clone(faults), map[string]int{}, map[Moment]Counts{}
+	i.pending, i.counts, i.moments = slices.Clone(faults), map[string]int{}, map[Moment]Situation{}
 	for _, fault := range i.reach(Throughout) {
 		if fault.Kind == StackDenied {
 			i.world.Sim.Deny("DescribeStacks")
@@ -61,7 +68,7 @@ func (i *injector) atRest(ctx context.Context) {
 	}
 }
 
-func (i *injector) end() map[Moment]Counts {
+func (i *injector) end() map[Moment]Situation {
 	i.pending = nil
 	return i.moments
 }
@@ -75,7 +82,12 @@ func (i *injector) reach(operation string) (due []Fault) {
 		i.counts[operation]++
 		moment.Nth = i.counts[operation]
 	}
-	i.moments[moment] = Counts{len(i.world.requests), len(i.world.recorder.all)}
+	situation := Situation{Requests: len(i.world.requests), Invocations: len(i.world.recorder.all)}
+	if situation.Requests > 0 {
+		situation.Latest = i.world.requests[situation.Requests-1]
+		situation.Age = i.world.Sim.Now().Sub(situation.Latest.Sent)
+	}
+	i.moments[moment] = situation
 	i.pending = slices.DeleteFunc(i.pending, func(fault Fault) bool {
 		if fault.At == moment {
 			due = append(due, fault)
@@ -86,9 +98,13 @@ func (i *injector) reach(operation string) (due []Fault) {
 	return due
 }
 
+// redeliver leaves out the one duplicate that nothing tells from a new request: an
+// undated one of an earlier step, while the stack is at work again.
 func (i *injector) redeliver(ctx context.Context, number int) {
-	if number >= 1 && number <= len(i.world.requests) {
-		i.world.Stack.Redeliver(ctx, i.world.requests[number-1])
+	if w := i.world; number >= 1 && number <= len(w.requests) {
+		if request := w.requests[number-1]; !w.options.Stack.UndatedURLs || number > w.earlier || request.StackIsAtRest() {
+			w.Stack.Redeliver(ctx, request)
+		}
 	}
 }
 
@@ -135,18 +151,33 @@ func (i *injector) beforeCall(ctx context.Context, call simulator.Call) error {
 	}
 	i.mu.Lock()
 	defer i.mu.Unlock()
-	if slices.Contains(current.throttled, call.Operation) {
-		i.world.Sim.Inject(simulator.Fault{Operation: call.Operation, Times: 1, Err: simulator.Throttled()})
+	for _, within := range []scope{{call.Operation, "", current}, {call.Operation, current.requestID, nil}} {
+		if fault := i.lasting[within]; fault != nil {
+			i.injectOnce(call, *fault)
+			if fault.Times--; fault.Times == 0 {
+				delete(i.lasting, within)
+			}
+			break
+		}
 	}
 	return nil
+}
+
+func (i *injector) injectOnce(call simulator.Call, fault simulator.Fault) {
+	fault.Operation, fault.Times = call.Operation, 1
+	i.world.Sim.Inject(fault)
 }
 
 func (i *injector) inject(ctx context.Context, kind FaultKind, call simulator.Call, current *invocation) {
 	switch sim := i.world.Sim; kind {
 	case ServerError:
-		sim.Inject(simulator.Fault{Operation: call.Operation, Times: 1, Err: simulator.ServerError()})
+		i.injectOnce(call, simulator.Fault{Err: simulator.ServerError()})
+	case DeniedOnce:
+		i.injectOnce(call, simulator.Fault{Deny: true})
+	case StaleStatus:
+		i.injectOnce(call, simulator.Fault{Stale: true})
 	case LostReply, LostReplyReplayed:
-		sim.Inject(simulator.Fault{Operation: call.Operation, Times: 1, LoseReply: true})
+		i.injectOnce(call, simulator.Fault{LoseReply: true})
 	case TagsLate:
 		i.tagsShowAt = sim.Now().Add(tagLag)
 		i.world.Oracle.NoteTagsLate(i.tagsShowAt)
@@ -157,13 +188,22 @@ func (i *injector) inject(ctx context.Context, kind FaultKind, call simulator.Ca
 	case ConcurrentDuplicate:
 		i.redeliver(ctx, 1+slices.IndexFunc(i.world.requests, func(r *stack.Request) bool { return r.Event.RequestID == current.requestID }))
 	default:
-		i.mu.Lock()
-		defer i.mu.Unlock()
-		if kind == Throttled {
-			current.throttled = append(current.throttled, call.Operation)
-		} else {
-			current.crash = kind
-		}
+		i.injectLasting(kind, call.Operation, current)
+	}
+}
+
+func (i *injector) injectLasting(kind FaultKind, operation string, current *invocation) {
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	switch kind {
+	case Throttled:
+		i.lasting[scope{operation, "", current}] = &simulator.Fault{Err: simulator.Throttled()}
+	case Denied:
+		i.lasting[scope{operation, current.requestID, nil}] = &simulator.Fault{Deny: true}
+	case StaleStatuses:
+		i.lasting[scope{operation, current.requestID, nil}] = &simulator.Fault{Stale: true, Times: 3}
+	default:
+		current.crash = kind
 	}
 }
 

@@ -19,7 +19,7 @@ const (
 
 func checkValidIsDeployed(w *World, history History, outcome Outcome) {
 	step := history.lastStep()
-	if len(history.Steps) == 1 && step.Ending == (Ending{}) && history.Family.refuses(step.Template) == outcome.succeeded() {
+	if len(history.Steps) == 1 && step.Ending == (Ending{}) && history.Family.refuses(step.Template) == outcome.succeeded() && len(w.Oracle.Exceptions()) == 0 {
 		w.Oracle.Report(ValidIsDeployed, "%s ended as %s", step, outcome.Operations[0].Status)
 	}
 }

@@ -1,6 +1,7 @@
 package history_test
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -86,6 +87,7 @@ var clusterOptions = []option{
 	listOf("add-ons", "", `"VersionChanges": {"Addons": %s}`, "kube-proxy", "*"),
 	listOf("skipped checks", "", `"VersionChanges": {"SkipChecks": %s}`, "nodes", "insights, nodes"),
 	listOf("replace on", "", `"ReplaceOnChanges": %s`, "name, roleArn"),
+	{"logical ID", []choice{{"", "Cluster"}, {"", "Renamed"}}},
 	tagOption, policyOption, retainOption, presenceOption,
 }
 
@@ -118,13 +120,14 @@ func (t randomTemplate) resources(build func(...string) stack.Resource, members 
 	for _, o := range t.options {
 		members = append(members, o.choices[t.chosen[o.name]].json)
 	}
-	switch all := t.values(); {
+	all, built := t.values(), build(members...)
+	switch built.LogicalID = cmp.Or(all["logical ID"], built.LogicalID); {
 	case all["present"] == "no":
 		return nil
 	case all["retain"] == "yes":
-		return []stack.Resource{retained(build(members...))}
+		return []stack.Resource{retained(built)}
 	}
-	return []stack.Resource{build(members...)}
+	return []stack.Resource{built}
 }
 
 func (t randomTemplate) String() string {
@@ -211,7 +214,7 @@ func mustSucceed(live, was, wants values) bool {
 			target[name] = wants[name]
 		}
 	}
-	for _, name := range []string{"name", "role", "creator is admin", "present"} {
+	for _, name := range []string{"name", "role", "creator is admin", "present", "logical ID"} {
 		if was[name] != wants[name] {
 			return false
 		}

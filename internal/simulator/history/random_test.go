@@ -72,14 +72,20 @@ type randomHistory struct {
 }
 
 func newRandomHistory(r *rapid.T, options []option, build func(...string) stack.Resource) *randomHistory {
-	world := history.NewWorld(newProvider, simulator.Options{
+	world := history.NewWorld(newProvider, history.Options{Account: simulator.Options{
 		ReplayTokens:              oneIn(r, 2, "replay tokens"),
 		NotFound:                  simulator.NotFoundForm(evenly(3).Draw(r, "not found")),
 		PageSize:                  anyOf(r, "page size", 100, 1),
 		RefuseDeleteWhileCreating: oneIn(r, 2, "refuse delete"),
 		ShowAddonVersionEarly:     oneIn(r, 2, "add-on version early"),
 		ShowKeyAliases:            oneIn(r, 2, "show key aliases"),
-	}, *showCalls)
+		RollbackMovesLastUpdated:  oneIn(r, 2, "a rollback moves LastUpdatedTime"),
+		OldTemplateDuringUpdate:   oneIn(r, 2, "GetTemplate gives the old template"),
+	}, Stack: stack.Options{
+		ChangeSets:  oneIn(r, 2, "change sets"),
+		UndatedURLs: oneIn(r, 3, "no X-Amz-Date"),
+		Gateway:     oneIn(r, 2, "the gateway"),
+	}}, *showCalls)
 	h := &randomHistory{
 		World: world, r: r, build: build, deployed: randomTemplate{options: options},
 		reading: anyOf(r, "old properties", stack.FromLastGood, stack.FromFailed),
@@ -115,6 +121,10 @@ func (h *randomHistory) playDeploys(changeInConsole func(next *randomTemplate)) 
 			changeInConsole(&next)
 		}
 		h.deploy(next)
+		if h.Stack.Exists() && !h.Stack.Stuck() && len(h.Stack.Resources()) > 0 && oneIn(h.r, 3, "a harmless deploy") {
+			h.Console = lockDown
+			h.play(anyOf(h.r, "which", harmless()...))
+		}
 	}
 	h.play(history.Step{Faults: h.faults()})
 }
@@ -210,6 +220,11 @@ func (h *randomHistory) faults() (faults []history.Fault) {
 		faults = append(faults, history.Fault{Kind: kind, At: at(slices.Concat(writes, reads)...)})
 	}
 	switch evenly(16).Draw(h.r, "other fault") {
+	case 6, 7:
+		h.Console = anyOf(h.r, "drift", drifts[:6]...).apply // None of these is one-way.
+		faults = append(faults, history.Fault{Kind: history.ConsoleChange, At: history.Moment{Operation: history.Request, Nth: 2}})
+	case 8:
+		faults = append(faults, history.Fault{Kind: history.StaleStatus, At: at("DescribeStacks")})
 	case 9:
 		faults = append(faults, history.Fault{Kind: history.FatalCrash, At: at(append(writes, history.Invocation)...)})
 	case 10:

@@ -10,6 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/eks"
 
+	"github.com/ekscfn/ekscfn/internal/simulator"
 	"github.com/ekscfn/ekscfn/internal/simulator/history"
 	"github.com/ekscfn/ekscfn/internal/simulator/stack"
 	"github.com/ekscfn/ekscfn/pkg/eksclient"
@@ -40,11 +41,14 @@ const (
 	web, inGreen = `"fargateProfileName": "web"`, `"clusterName": "green"`
 	otherPods    = `"selectors": [{"namespace": "other"}]`
 
-	assumesRole = `"AssumeRoleArn": "arn:aws:iam::123456789012:role/creation"`
-	observe     = `"ManagementPolicies": ["Observe"]`
-	paused      = `"ManagementPolicies": []`
-	orphan      = `"DeletionPolicy": "Orphan"`
-	consent     = `"ReplaceOnChanges": ["name", "roleArn"]`
+	assumesRole         = `"AssumeRoleArn": "arn:aws:iam::123456789012:role/creation"`
+	assumesOtherAccount = `"AssumeRoleArn": "arn:aws:iam::` + simulator.OtherAccount + `:role/creation"`
+	roleInOtherAccount  = `"roleArn": "arn:aws:iam::` + simulator.OtherAccount + `:role/a"`
+
+	observe = `"ManagementPolicies": ["Observe"]`
+	paused  = `"ManagementPolicies": []`
+	orphan  = `"DeletionPolicy": "Orphan"`
+	consent = `"ReplaceOnChanges": ["name", "roleArn"]`
 )
 
 type object = spectest.Object
@@ -61,7 +65,13 @@ func merge(into, from object) object {
 }
 
 func resource(logicalID, resourceType string, members []string) stack.Resource {
-	properties := spectest.Properties(object{})
+	return stack.Resource{LogicalID: logicalID, Type: resourceType, Properties: with(spectest.Properties(object{}), members...)}
+}
+
+// with returns a copy of the properties with the members added.
+func with(properties object, members ...string) object {
+	text, _ := json.Marshal(properties) // They are plain data.
+	properties = spectest.Parse(string(text[1 : len(text)-1]))
 	for _, member := range members {
 		if member == "" {
 			continue
@@ -72,7 +82,20 @@ func resource(logicalID, resourceType string, members []string) stack.Resource {
 		}
 		merge(properties, parsed)
 	}
-	return stack.Resource{LogicalID: logicalID, Type: resourceType, Properties: properties}
+	return properties
+}
+
+// edited returns a template that is the stack's own, with members added to each cluster and profile.
+func edited(name, forCluster, forProfile string) *history.Template {
+	return &history.Template{Name: name, Edit: func(deployed []stack.Resource) (resources []stack.Resource) {
+		for _, r := range deployed {
+			if member := map[string]string{spec.ClusterType: forCluster, spec.CDKProfileType: forProfile}[r.Type]; member != "" {
+				r.Properties = with(r.Properties, member)
+			}
+			resources = append(resources, r)
+		}
+		return resources
+	}}
 }
 
 func cluster(members ...string) stack.Resource {
@@ -118,6 +141,8 @@ func seed(w *history.World, names ...string) error {
 
 // clusterName returns the physical ID of the stack's cluster.
 func clusterName(w *history.World) string {
-	deployed, _ := w.Stack.Resource("Cluster")
-	return deployed.PhysicalID
+	for _, deployed := range w.Stack.Resources() {
+		return deployed.PhysicalID
+	}
+	return ""
 }

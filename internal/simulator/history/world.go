@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/eks/types"
 	"github.com/aws/smithy-go"
 
 	"github.com/ekscfn/ekscfn/internal/simulator"
@@ -32,30 +33,44 @@ type World struct {
 	Provider stack.Provider
 	// Permissions, if set, limits the provider's roles before each step.
 	Permissions func(*simulator.Simulator)
+	// Console is what a ConsoleChange does to each cluster.
+	Console func(*types.Cluster)
 
+	options    Options
 	injector   *injector
 	recorder   *recorder
 	transcript *transcript
 	// requests are all that the stack has sent.
 	requests []*stack.Request
-	ending   Ending
+	// earlier is how many of them earlier steps sent.
+	earlier int
+	ending  Ending
+	// deployed is the template of the last deploy that succeeded.
+	deployed []stack.Resource
 	// startedCreation says, for each step so far, whether its deploy began to create a cluster or a profile.
 	startedCreation []bool
 	// waitersStillRun says that the last step left no time for its waiters to answer.
 	waitersStillRun bool
 }
 
+// Options choose among the ways in which AWS may behave.
+type Options struct {
+	Account simulator.Options
+	Stack   stack.Options
+}
+
 // NewWorld returns an empty account. A verbose one also puts every AWS call in its transcript.
-func NewWorld(newProvider NewProvider, options simulator.Options, verbose bool) *World {
-	sim := simulator.New(options)
-	w := &World{Sim: sim, Oracle: oracle.New(sim), transcript: &transcript{sim: sim, verbose: verbose}}
+func NewWorld(newProvider NewProvider, options Options, verbose bool) *World {
+	sim := simulator.New(options.Account)
+	w := &World{Sim: sim, Oracle: oracle.New(sim), options: options, transcript: &transcript{sim: sim, verbose: verbose}}
 	config := withoutRetriesOfErrors(sim.AWSConfig())
 	w.recorder = &recorder{client: config.HTTPClient}
 	config.HTTPClient = w.recorder
 	w.recorder.provider = stack.OverJSON(newProvider(config, sim.Now))
 	w.Provider = w.recorder
 	w.injector = newInjector(w)
-	w.Stack = stack.New(sim, w.injector, stack.Options{PollInterval: pollInterval, SkipAhead: true, Sleep: w.sleep, Observer: observer{w}})
+	options.Stack.PollInterval, options.Stack.SkipAhead, options.Stack.Sleep, options.Stack.Observer = pollInterval, true, w.sleep, observer{w}
+	w.Stack = stack.New(sim, w.injector, options.Stack)
 	return w
 }
 
@@ -88,6 +103,8 @@ func (r lostReplyRetryer) IsErrorRetryable(err error) bool {
 type Template struct {
 	Name      string
 	Resources []stack.Resource
+	// Edit, if set, makes the resources from those that the stack has by then.
+	Edit func([]stack.Resource) []stack.Resource
 }
 
 // Step is a deploy, or the deletion of the stack, with all that follows from it.
@@ -103,7 +120,7 @@ type Outcome struct {
 	// Operations are the deploy or the deletion, and then any rollbacks that the user asked for.
 	Operations []*stack.Operation
 	// Moments are those at which a fault could have happened.
-	Moments map[Moment]Counts
+	Moments map[Moment]Situation
 	// Started are the kinds of work that the deploy started in EKS, and Undone those of its rollback.
 	Started, Undone []simulator.Kind
 }
@@ -111,7 +128,7 @@ type Outcome struct {
 // Play takes one step. A rollback that fails is continued, as its user would.
 func (w *World) Play(ctx context.Context, step Step) Outcome {
 	w.transcript.begin(step)
-	w.ending = step.Ending
+	w.ending, w.earlier = step.Ending, len(w.requests)
 	if w.Permissions != nil {
 		w.Permissions(w.Sim)
 	}
@@ -145,7 +162,14 @@ func (w *World) operate(ctx context.Context, step Step) (operations []*stack.Ope
 	if step.Ending.Fails != "" {
 		w.Sim.FailNext(step.Ending.Fails)
 	}
-	finished(w.Stack.Deploy(ctx, step.Ending.Trouble, step.Template.Resources...))
+	resources := step.Template.Resources
+	if step.Template.Edit != nil {
+		resources = step.Template.Edit(w.deployed)
+	}
+	w.Oracle.NoteTemplate(resources, w.options.Account.OldTemplateDuringUpdate && !w.options.Stack.ChangeSets)
+	if finished(w.Stack.Deploy(ctx, step.Ending.Trouble, resources...)); operations[0].Reason == "" {
+		w.deployed = resources
+	}
 	if step.Ending.RollbackStack && w.Stack.Unsettled() {
 		finished(w.Stack.RollbackStack(ctx, stack.Trouble{}))
 	}
@@ -170,6 +194,13 @@ func (w *World) rest(ctx context.Context) {
 	w.Oracle.CheckAtRest(w.Stack)
 }
 
+// ChangeInConsole changes each cluster that EKS lets someone change now.
+func (w *World) ChangeInConsole(change func(*types.Cluster)) {
+	for _, name := range w.Sim.Clusters() {
+		w.Oracle.ChangeInConsole(name, change)
+	}
+}
+
 // Note adds a line to the transcript.
 func (w *World) Note(format string, args ...any) { w.transcript.printf(format, args...) }
 
@@ -187,6 +218,9 @@ func (w *World) Transcript() string {
 type observer struct{ *World }
 
 func (o observer) Sent(request *stack.Request) {
+	for range o.injector.reach(Request) {
+		o.ChangeInConsole(o.Console)
+	}
 	o.requests = append(o.requests, request)
 	o.transcript.sent(len(o.requests), request)
 	if o.ending.UndoFails != "" && !request.Deploys() {

@@ -20,7 +20,7 @@ import (
 func (s *Stack) Deploy(ctx context.Context, trouble Trouble, resources ...Resource) *Operation {
 	return s.deploy(ctx, trouble, declare(resources), func(yield func(Resource, error) bool) {
 		for _, resource := range resources {
-			if !yield(resource, nil) {
+			if resource.Type != KeyType && !yield(resource, nil) {
 				return
 			}
 		}

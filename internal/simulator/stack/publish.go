@@ -22,7 +22,7 @@ type declarations struct {
 	keys      []Deployed
 }
 
-// declare writes the template of one stack that holds these resources.
+// declare writes the template of one stack that holds these resources. A key's ID is its logical ID.
 func declare(resources []Resource) declarations {
 	type entry struct {
 		Type                                string
@@ -30,11 +30,15 @@ func declare(resources []Resource) declarations {
 		Properties                          map[string]any `json:",omitempty"`
 	}
 	entries := map[string]entry{}
+	var keys []Deployed
 	for _, r := range resources {
 		entries[r.LogicalID] = entry{r.Type, r.DeletionPolicy, r.UpdateReplacePolicy, r.Properties}
+		if r.Type == KeyType {
+			keys = append(keys, Deployed{Resource: r, PhysicalID: r.LogicalID})
+		}
 	}
 	text, _ := json.Marshal(map[string]any{"Resources": entries}) // They are plain data.
-	return declarations{templates: map[string]string{"": string(text)}}
+	return declarations{map[string]string{"": string(text)}, keys}
 }
 
 func declareTree(tree *project.Tree, order []template.Declaration) (declarations, error) {

@@ -37,6 +37,8 @@ type Options struct {
 	ChangeSets bool
 	// UndatedURLs leaves X-Amz-Date, which AWS does not promise, out of each ResponseURL.
 	UndatedURLs bool
+	// Gateway gives a refused Create the ID that ekscfn's own waiter does, whose Delete reaches the provider.
+	Gateway bool
 	// Observer, if set, is told of every request while the stack waits for it.
 	Observer Observer
 }

@@ -17,6 +17,9 @@ import (
 // failed. Its Delete does not reach the provider.
 const NeverCreated = "AWSCDK::CustomResourceProviderFramework::CREATE_FAILED"
 
+// nothingCreated takes its place behind ekscfn's gateway.
+const nothingCreated = "ekscfn:nothing-created"
+
 // waiter is one delivery of a request: it calls onEvent, polls isComplete and
 // answers, whether or not CloudFormation still listens.
 type waiter struct {
@@ -168,6 +171,9 @@ func (w *waiter) deliver(ctx context.Context, provider Provider) error {
 	w.delivered = true
 	started, err := provider.OnEvent(ctx, w.event)
 	if err != nil {
+		if w.request.stack.options.Gateway {
+			w.event.PhysicalResourceID = cmp.Or(w.event.PhysicalResourceID, nothingCreated)
+		}
 		w.event.PhysicalResourceID = cmp.Or(w.event.PhysicalResourceID, NeverCreated)
 		return err
 	}

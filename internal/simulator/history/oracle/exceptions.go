@@ -1,6 +1,7 @@
 package oracle
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -18,10 +19,12 @@ const (
 	// as the CDK's does not. That fails the request. If it was the onEvent of a Create,
 	// or a Delete in a clean-up, the provider is never called for that cluster again.
 	CrashNotRetried Exception = "the function crashed and was not tried again"
-	// DeleteSwallowed is a Create that is retried under the waiter's marker ID, and then cancelled.
-	DeleteSwallowed Exception = "the waiter keeps the Delete from the provider"
-	// FailedInEKS is an undo step or a deletion that EKS ended in failure or denied.
-	FailedInEKS Exception = "EKS failed or denied an undo step"
+	// DeleteSwallowed is a Create that is retried under the marker ID of the CDK's waiter, and then cancelled.
+	DeleteSwallowed Exception = "the CDK's waiter keeps the Delete from the provider"
+	// FailedInEKS is an undo step or a deletion that EKS ended in failure.
+	FailedInEKS Exception = "EKS failed an undo step"
+	// NeededCallDenied is a rollback or a Delete that may not make a call without which it cannot do its work.
+	NeededCallDenied Exception = "a call that a rollback or a Delete needs is denied"
 	// NotPermitted is a role that may not tag a new profile, or may not list what it has created under generated names.
 	NotPermitted Exception = "the role may not tag or list what it creates"
 	// KeptByPolicy is a cancelled Create under Retain, which gets no Delete, or under a policy that forbids deletion.
@@ -39,6 +42,8 @@ const (
 	// StackUnreadable is a cancelled or repeated request that cannot read its stack, and so
 	// looks exactly like one that CloudFormation is waiting for.
 	StackUnreadable Exception = "a late request could not read its stack"
+	// TemplateUnreadable is a request that cannot see which resources its deploy drops or retains.
+	TemplateUnreadable Exception = "the template that is being deployed cannot be read"
 	// RollbackInDoubt is an Update that may be a deploy or a rollback: it cannot read its stack,
 	// or it is a deploy that has left no record and arrives again during its rollback.
 	RollbackInDoubt Exception = "an Update could not tell whether it is a rollback"
@@ -83,7 +88,7 @@ func (o *Oracle) leakException(leaked *resource) Exception {
 		return DeleteSwallowed
 	case !creator.deletes || !creator.old.deletes, creator.target != nil && creator.target.retained:
 		return KeptByPolicy
-	case creator.denied && leaked.profile != "":
+	case creator.wasDenied("TagResource", "CreateFargateProfile") && leaked.profile != "":
 		return NotPermitted
 	case o.isUndeletable(leaked):
 		return Undeletable
@@ -101,7 +106,7 @@ func (r *request) successException(answered *resource, name string) Exception {
 		return ""
 	}
 	isOutOfReach := isRisky(name, r.before, r.settings) || cannotGoBack(name, r.before, r.settings)
-	mayBeAnotherToolsTag := strings.HasPrefix(name, tagPrefix) && r.settings[name] == ""
+	mayBeAnotherToolsTag := isTag(name) && r.settings[name] == ""
 	switch {
 	case name == encryptionKey && answered == r.target && r.before[name] != "none" && strings.Contains(r.before[name]+r.settings[name], "alias/"):
 		return KeyAlias
@@ -130,10 +135,43 @@ func (o *Oracle) failureException(r *request) Exception {
 	switch {
 	case r.crashed:
 		return CrashNotRetried
-	case r.denied, o.failedInEKS(r):
+	case o.failedInEKS(r):
 		return FailedInEKS
-	case r.stackUnreadable && r.Event.RequestType == cfn.Update:
+	case r.lacksPermission():
+		return NeededCallDenied
+	case r.stackUnreadable && r.Event.RequestType == cfn.Update && r.isUnsafeAsADeploy():
 		return RollbackInDoubt
+	}
+	return ""
+}
+
+// lacksPermission leaves out lists, the provider's own tags, and a denial that a rollback did not try again.
+func (r *request) lacksPermission() bool {
+	changesTags := slices.ContainsFunc(slices.Collect(maps.Keys(r.changesFrom(r.old))), isTag)
+	for operation, times := range r.denials {
+		isOptional := strings.HasPrefix(operation, "List") || operation == "GetTemplate" || strings.HasSuffix(operation, "agResource") && !changesTags
+		if !isOptional && (times > 1 || !r.rollsBack()) {
+			return true
+		}
+	}
+	return false
+}
+
+// isUnsafeAsADeploy reports whether an Update that cannot read its stack has to stop, since as a
+// deploy it would replace, take over or expose its resource, or could not truly succeed.
+func (r *request) isUnsafeAsADeploy() bool {
+	for name := range r.changesFrom(r.old) {
+		if isFixed(name) || name != addons && r.before[name] != r.settings[name] && (isOneWay(name) || isRisky(name, r.before, r.settings)) {
+			return true
+		}
+	}
+	return r.updates && !r.old.updates || r.clusterName != r.old.clusterName
+}
+
+// templateException waives the rules that need the stack's resources and its new template.
+func (r *request) templateException() Exception {
+	if r.declared.hidden || r.stackUnreadable || r.wasDenied("ListStackResources", "GetTemplate") {
+		return TemplateUnreadable
 	}
 	return ""
 }
@@ -155,7 +193,7 @@ func (w *unsettledWork) restoreException(name, value string, live settings) Exce
 		return RollbackMayNotUpdate
 	case (w.recordLost || recordReplaced) && (followsTemplate || foundLater || isRisky(name, live, w.rollback.settings)):
 		return NoRecord
-	case w.sawStaleTags && strings.HasPrefix(name, tagPrefix):
+	case w.sawStaleTags && isTag(name):
 		return NoRecord
 	case w.rollback.stackUnreadable && (followsTemplate || looksLikeNextDeploy && value == w.rollback.settings[name]):
 		return RollbackInDoubt

@@ -20,7 +20,7 @@ const (
 // is not another resource's, or if CloudFormation never learned its name.
 func (o *Oracle) checkNotLost(r *request, deleted *resource) {
 	switch {
-	case deleted.deleteSent:
+	case deleted.deleteSent && !deleted.isAnothers():
 	case deleted.isUnknownToCloudFormation() && deleted.createdBy.owner() == r.owner():
 	case deleted.movedFrom && deleted.heldBy == r.owner():
 	case !r.Deploys() && deleted.heldBy == r.owner() && deleted.isSameProfileElsewhere(r.addressOf(r.Event.PhysicalResourceID)):
@@ -144,6 +144,9 @@ func (o *Oracle) expectDependentSettings(r *request, answered *resource, expecte
 
 // 3, for a Delete: SUCCESS means that it is gone.
 func (o *Oracle) checkDelete(r *request) {
+	for _, resource := range o.resources {
+		resource.mustLift = o.mayLiftProtection(r, resource) && !r.stackUnreadable
+	}
 	if r.Failure() != "" {
 		o.checkDeleteFailedForAReason(r)
 	} else if r.target != nil && r.target.deleteSent && r.target.wasEverOwned() && !r.target.deleted &&
@@ -162,6 +165,7 @@ func (o *Oracle) checkRollbackFinishes(r *request) {
 	}
 	if restored := o.resourceAt(r.addressOf(r.Event.PhysicalResourceID)); restored != nil && r.Failure() == "" {
 		restored.settle()
+		restored.consent = restored.consent && r.updates
 	}
 }
 
@@ -183,18 +187,17 @@ func (o *Oracle) checkRollbackRestores(restored *resource) {
 			continue
 		}
 		for _, value := range live.currentAndPending(name) {
-			// A skipped rollback settles nothing, so what the deploy before it found counts too.
-			isRestored := value == work.found[name] || work.foundBeforeSkip != nil && value == work.foundBeforeSkip[name]
-			if !isRestored && !o.waive(work.restoreException(name, value, live.settings)) {
-				o.Report(RollbackRestores, "%s of %s is %q after the rollback, but was %q", name, restored, value, work.found[name])
+			if want := work.restoredValues(name); !slices.Contains(want, value) && !o.waive(work.restoreException(name, value, live.settings)) {
+				o.Report(RollbackRestores, "%s of %s is %q after the rollback, but was %q", name, restored, value, want[0])
 			}
 		}
 	}
 }
 
-// ...It never replaces a cluster or lowers the version.
+// ...It never replaces a cluster, lowers the version or makes a one-way change of its own.
 func (o *Oracle) checkRollbackStep(r *request, activity simulator.Activity) {
-	if !r.Deploys() && (activity.Kind == simulator.ClusterCreation || activity.Kind == simulator.VersionRollback) {
+	isOneWay := slices.ContainsFunc(activity.Changes, func(c simulator.Change) bool { return isOneWay(c.Setting) })
+	if !r.Deploys() && (activity.Kind == simulator.ClusterCreation || isOneWay) {
 		o.Report(RollbackRestores, "%s started a %s of %s", r, activity.Kind, addressOf(activity))
 	}
 }

@@ -47,6 +47,8 @@ type Oracle struct {
 	tagsShowAt       time.Time
 	// tagKeys are the keys that a template has stated. All other tags are ignored.
 	tagKeys set
+	// declared is the template of the latest deploy.
+	declared declared
 
 	violations []Violation
 	exceptions []Exception
@@ -73,6 +75,7 @@ func (o *Oracle) Report(rule Rule, format string, args ...any) {
 // Sent notes what CloudFormation asks for.
 func (o *Oracle) Sent(sent *stack.Request) {
 	r := o.newRequest(sent)
+	o.noteConsent(r)
 	switch {
 	case r.Event.RequestType == cfn.Delete:
 		o.noteDelete(r)
@@ -124,6 +127,7 @@ func (o *Oracle) judgeActivity(r *request, activity simulator.Activity) {
 		o.checkUpdateIsAllowed(r, activity)
 		o.checkUpgradeIsReady(r, activity)
 		o.checkAddonUpdate(r, activity)
+		o.checkKeyIsRetained(r, activity)
 	}
 	o.checkRollbackStep(r, activity)
 	o.checkStackAtRestChangesNothing(r, deleted, fmt.Sprintf("started a %s of %s", activity.Kind, addressOf(activity)))
@@ -179,10 +183,4 @@ func (o *Oracle) CheckAtRest(s *stack.Stack) {
 	for _, resource := range o.resources {
 		o.checkNotLeaked(resource)
 	}
-}
-
-// IgnoreWorkSoFar passes over what has happened since the last request, such as the work of another stack.
-func (o *Oracle) IgnoreWorkSoFar() {
-	o.sim.TakeCalls()
-	o.activities = len(o.sim.History())
 }

@@ -123,7 +123,7 @@ func TestEachBugBreaksItsRule(t *testing.T) {
 	} {
 		t.Run(reason, func(t *testing.T) {
 			play := func(bug bug) *history.World {
-				w := history.NewWorld(providerWith(bug), simulator.Options{}, false)
+				w := history.NewWorld(providerWith(bug), history.Options{}, false)
 				for _, act := range tc.history {
 					act(t.Context(), w)
 				}

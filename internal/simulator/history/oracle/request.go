@@ -1,6 +1,7 @@
 package oracle
 
 import (
+	"cmp"
 	"net/http"
 	"slices"
 	"strings"
@@ -26,7 +27,10 @@ type request struct {
 
 	wrote   bool
 	crashed bool
-	denied  bool // EKS denied one of its calls about a cluster that exists, or may.
+	// denials counts, by operation, its calls that AWS denied, but for those about a cluster that cannot exist.
+	denials map[string]int
+	// declared is the template of its deploy.
+	declared declared
 	// recordIsUnreliable says that tags were removed or delayed while CloudFormation waited for it.
 	recordIsUnreliable bool
 	// wasRolledBack says that an Update with its properties as the old ones came to undo it.
@@ -39,7 +43,7 @@ type request struct {
 
 func (o *Oracle) newRequest(sent *stack.Request) *request {
 	event := sent.Event
-	r := &request{Request: sent, template: o.read(event.ResourceType, event.ResourceProperties)}
+	r := &request{Request: sent, template: o.read(event.ResourceType, event.ResourceProperties), denials: map[string]int{}, declared: o.declared}
 	r.old = r.template
 	if event.OldResourceProperties != nil {
 		r.old = o.read(event.ResourceType, event.OldResourceProperties)
@@ -58,10 +62,12 @@ func (r *request) String() string {
 func (o *Oracle) noteCall(r *request, call simulator.Call) {
 	isForbidden := call.Err != nil && call.Err.Status == http.StatusForbidden
 	switch {
-	case call.Service == simulator.CloudFormation && (isForbidden || call.Unanswered):
+	case call.Operation == "DescribeStacks" && (isForbidden || call.Unanswered):
 		r.stackUnreadable = true
 	case isForbidden:
-		r.denied = r.denied || call.ClusterID != 0 || call.Cluster == r.Event.PhysicalResourceID && !r.hasMadeUpID()
+		if call.ClusterID != 0 || call.Service != simulator.EKS || call.Cluster == r.Event.PhysicalResourceID && !r.hasMadeUpID() {
+			r.denials[call.Operation]++
+		}
 		if call.Operation == "ListClusters" || call.Operation == "ListFargateProfiles" && r.clusterName != "" {
 			o.excuseLeaks(r.Event.LogicalResourceID, NotPermitted)
 		}
@@ -69,6 +75,7 @@ func (o *Oracle) noteCall(r *request, call simulator.Call) {
 		r.wasToldToRetry = r.wasToldToRetry || call.Err.Code == simulator.Throttled().Code || call.Err.Status >= http.StatusInternalServerError
 	case call.Writes():
 		r.wrote = true
+		o.noteWrite(r, call)
 		if r.Deploys() && !r.updates && r.target != nil && o.awaited != nil && !o.awaited.Deploys() {
 			r.target.sparingExcusedBy = RollbackInDoubt
 		}
@@ -76,6 +83,18 @@ func (o *Oracle) noteCall(r *request, call simulator.Call) {
 			o.noteTaggingAfterCreation(r)
 		}
 	}
+}
+
+func (o *Oracle) noteWrite(r *request, call simulator.Call) {
+	if written := o.resourceAt(r.addressOf(cmp.Or(r.Event.PhysicalResourceID, r.name))); written != nil && written.cluster == call.Cluster {
+		written.untagged = written.untagged && call.Operation != "TagResource"
+		o.checkNotTaken(r, written, call.Operation)
+	}
+}
+
+// wasDenied reports whether AWS denied any of these operations.
+func (r *request) wasDenied(operations ...string) bool {
+	return slices.ContainsFunc(operations, func(operation string) bool { return r.denials[operation] > 0 })
 }
 
 // isDeploying reports whether CloudFormation is waiting for a request of a deploy.
@@ -106,7 +125,7 @@ func (o *Oracle) failedInEKS(r *request) bool {
 }
 
 func (r *request) hasMadeUpID() bool {
-	return strings.HasPrefix(r.Event.PhysicalResourceID, r.Event.MadeUpID(""))
+	return strings.HasPrefix(r.Event.PhysicalResourceID, r.Event.MadeUpID("")) || strings.Contains(r.Event.PhysicalResourceID, ":")
 }
 
 func (r *request) rollsBack() bool { return strings.Contains(string(r.During), "ROLLBACK") }

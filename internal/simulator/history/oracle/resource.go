@@ -47,6 +47,14 @@ type resource struct {
 	deleted   bool
 	// retained says that a policy kept its Delete from being sent.
 	retained bool
+	// otherOwner is the STACK/LogicalId of a resource of another stack that has owned it. It may be
+	// taken while a template consents, and once the tags that showed that owner are gone.
+	otherOwner           string
+	consent, ownerErased bool
+	// mustLift says that the last Delete for it had to lift any protection.
+	mustLift bool
+	// untagged says that it has had none of the provider's tags since it was made or they were removed.
+	untagged bool
 	// leakExcusedBy, if set, is why the provider had no chance to delete it.
 	leakExcusedBy Exception
 	// sparingExcusedBy, if set, is why the provider may have given it back to an earlier owner.
@@ -68,7 +76,15 @@ type resource struct {
 
 // wasEverOwned is false for a resource that the stack has attached to and not yet adopted.
 func (r *resource) wasEverOwned() bool {
-	return r.createdBy != nil || r.applied != nil && r.applied.updates
+	return (r.createdBy != nil || r.applied != nil && r.applied.updates) && (r.otherOwner == "" || r.consent)
+}
+
+func (r *resource) isAnothers() bool { return r.otherOwner != "" && !r.consent && !r.ownerErased }
+
+func (o *Oracle) noteConsent(r *request) {
+	if named := o.resourceAt(r.addressOf(r.name)); named != nil && r.Deploys() && r.updates && r.takesOverFrom == named.otherOwner {
+		named.consent = true
+	}
 }
 
 // unsettledWork is what a rollback would have to undo.
@@ -80,13 +96,34 @@ type unsettledWork struct {
 	// rollback is the last request to roll them back.
 	rollback *request
 	skipped  bool
-	// recordLost says that the provider's record of them was removed, or that one ended before it could write any.
+	// console holds the settings that someone has changed in the console since the first.
+	console settings
+	// recordLost says that the provider's record of them was removed, or that one failed before it could write the first.
 	recordLost bool
 	// sawStaleTags says that one of them began before the last change of tags showed.
 	sawStaleTags bool
 }
 
 func (w *unsettledWork) lastDeploy() *request { return w.deploys[len(w.deploys)-1] }
+
+// restoredValues returns the values that a setting may have after the rollback.
+func (w *unsettledWork) restoredValues(name string) []string {
+	values := []string{w.found[name]}
+	if w.foundBeforeSkip != nil { // A skipped rollback settles nothing, so what the deploy before it found counts too.
+		values = append(values, w.foundBeforeSkip[name])
+	}
+	setOut := func(r *request) bool {
+		return r.changesFrom(r.old)[name] || r.updates && r.settings[name] != r.before[name]
+	}
+	switch value, changed := w.console[name]; {
+	case !changed:
+		return values
+	case slices.ContainsFunc(w.deploys, setOut), w.foundBeforeSkip != nil:
+		return append(values, value)
+	default:
+		return []string{value}
+	}
+}
 
 // resourceAt returns the latest resource with this address, or nil if there has been none.
 func (o *Oracle) resourceAt(at address) *resource {
@@ -98,7 +135,7 @@ func (o *Oracle) resourceAt(at address) *resource {
 	if o.observe(at) == nil {
 		return nil
 	}
-	existing := &resource{address: at, unfinished: set{}}
+	existing := &resource{address: at, untagged: true, unfinished: set{}}
 	o.resources = append(o.resources, existing)
 	return existing
 }
@@ -181,7 +218,7 @@ func (o *Oracle) noteRetainedAndSkipped(operation *stack.Operation) {
 func (o *Oracle) noteDeploy(r *request) {
 	r.before = o.settingsOf(r.target.address)
 	if r.target.sinceSettled == nil {
-		r.target.sinceSettled = &unsettledWork{found: r.before, foundBeforeSkip: r.target.foundBeforeSkip}
+		r.target.sinceSettled = &unsettledWork{found: r.before, foundBeforeSkip: r.target.foundBeforeSkip, console: settings{}}
 	}
 	r.target.sinceSettled.sawStaleTags = r.target.sinceSettled.sawStaleTags || r.Sent.Before(o.tagsShowAt)
 	r.target.sinceSettled.deploys = append(r.target.sinceSettled.deploys, r)
@@ -204,7 +241,7 @@ func (o *Oracle) noteFailedDeploy(r *request) {
 		maps.Copy(r.target.unfinished, r.setOutToChange())
 		r.target.tried = append(r.target.tried, r.template)
 		r.target.unrecordedDeploy = r.target.unrecordedDeploy || !r.wrote
-		r.target.sinceSettled.recordLost = r.target.sinceSettled.recordLost || !r.wrote && (r.Cancelled || r.crashed)
+		r.target.sinceSettled.recordLost = r.target.sinceSettled.recordLost || r.target.untagged && r.settings != nil
 	}
 }
 
@@ -236,27 +273,4 @@ func (o *Oracle) noteRollback(r *request) {
 		restored.tried = append(restored.tried, deploy.template)
 	}
 	maps.DeleteFunc(restored.unfinished, func(name string, _ bool) bool { return isOneWay(name) })
-}
-
-// NoteTagsLate tells the oracle that the tags which are about to be written will not show before a time.
-func (o *Oracle) NoteTagsLate(until time.Time) {
-	if o.tagsShowAt = until; o.awaited != nil {
-		o.awaited.recordIsUnreliable = true
-	}
-}
-
-// NoteTagsRemoved tells the oracle that another tool has just removed every tag that it did not know.
-func (o *Oracle) NoteTagsRemoved() {
-	o.tagsRemovedAfter = len(o.sim.History())
-	if o.awaited != nil {
-		o.awaited.recordIsUnreliable = true
-	}
-	for _, resource := range o.resources {
-		if resource.recordLost = true; resource.sinceSettled != nil {
-			resource.sinceSettled.recordLost = true
-		}
-		if resource.isUnknownToCloudFormation() {
-			resource.leakExcusedBy = TagsMissing
-		}
-	}
 }

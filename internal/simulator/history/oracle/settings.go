@@ -43,6 +43,13 @@ const (
 // dependsOn maps a setting that only counts while a feature is on to that feature.
 var dependsOn = map[string]string{publicCIDRs: publicEndpoint, nodePools: autoMode, "node role": autoMode}
 
+func isTag(name string) bool { return strings.HasPrefix(name, tagPrefix) }
+
+// isFixed reports whether only a new cluster or profile can have another value.
+func isFixed(name string) bool {
+	return slices.Contains([]string{"name", "role", "IP family", "selectors"}, name)
+}
+
 func isOneWay(name string) bool {
 	return slices.Contains([]string{version, addons, "authentication", "egress", encryptionKey}, name)
 }
@@ -95,7 +102,7 @@ func (s settings) withPendingChanges() settings {
 func (o *Oracle) settingNames(of settings) set {
 	names := set{}
 	for name := range of {
-		if !strings.HasPrefix(name, tagPrefix) && !strings.HasPrefix(name, changingPrefix) {
+		if !isTag(name) && !strings.HasPrefix(name, changingPrefix) {
 			names[name] = true
 		}
 	}

@@ -27,6 +27,7 @@ type template struct {
 	creates, updates, deletes bool
 	// allowsReplacement says that it states ReplaceOnChanges.
 	allowsReplacement bool
+	takesOverFrom     string
 	versionChanges
 }
 
@@ -35,6 +36,7 @@ type properties struct {
 	Config             json.RawMessage
 	ManagementPolicies *[]string
 	DeletionPolicy     string
+	TakeOverFrom       string
 	ReplaceOnChanges   []string
 	VersionChanges     versionChanges
 }
@@ -72,6 +74,7 @@ func newTemplate(resourceType string, p properties) *template {
 		deletes: all && p.DeletionPolicy != "Orphan" || slices.Contains(policies, "Delete"),
 
 		allowsReplacement: p.ReplaceOnChanges != nil,
+		takesOverFrom:     p.TakeOverFrom,
 		versionChanges:    p.VersionChanges,
 	}
 	if strings.HasSuffix(resourceType, "FargateProfile") {

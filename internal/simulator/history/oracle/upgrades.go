@@ -15,7 +15,7 @@ import (
 // lacks permission is passed over.
 func (o *Oracle) checkUpgradeIsReady(r *request, activity simulator.Activity) {
 	from, to := r.before[version], r.settings[version]
-	if from == "" || !r.Deploys() || r.denied || !isOlder(from, to) || r.before.isChanging(version) {
+	if from == "" || !r.Deploys() || !isOlder(from, to) || r.before.isChanging(version) {
 		return
 	}
 	if r.target.recordLost && !r.changesFrom(r.old)[version] && activity.Kind != simulator.VersionUpdate {
@@ -28,14 +28,14 @@ func (o *Oracle) checkUpgradeIsReady(r *request, activity simulator.Activity) {
 		}
 	}
 	for _, group := range o.sim.Nodegroups(r.target.cluster) {
-		if minor(to)-minor(group.Version) > 3 && !waives("nodes") {
+		if minor(to)-minor(group.Version) > 3 && !waives("nodes") && !r.wasDenied("ListNodegroups", "DescribeNodegroup") {
 			o.Report(UpgradeIsChecked, "%s went ahead to %s over node group %s at %s", r, to, group.Name, group.Version)
 		}
 	}
 	for _, insight := range o.sim.Insights(r.target.cluster) {
 		concerns, status := minor(*insight.KubernetesVersion), insight.InsightStatus.Status
 		blocks := status == types.InsightStatusValueError && concerns > minor(from) || status == types.InsightStatusValueWarning && concerns > minor(from)+1
-		if blocks && concerns <= minor(to) && !r.Force && !waives("insights") && !waives(*insight.Name) {
+		if blocks && concerns <= minor(to) && !r.Force && !waives("insights") && !waives(*insight.Name) && !r.wasDenied("ListInsights") {
 			o.Report(UpgradeIsChecked, "%s went ahead to %s over the insight %q", r, to, *insight.Name)
 		}
 	}
