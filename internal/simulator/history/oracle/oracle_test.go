@@ -49,6 +49,18 @@ func console(change func(*history.World) error) action {
 	}
 }
 
+func faultAt(kind history.FaultKind, operation string, nth int) history.Fault {
+	return history.Fault{Kind: kind, At: history.Moment{Operation: operation, Nth: nth}}
+}
+
+// blueWith returns the plain template with one more member of Config.
+func blueWith(key string, value any) *history.Template {
+	template := cluster("blue", "1.35", "false")
+	config, _ := template.Resources[0].Properties["Config"].(map[string]any)
+	config[key] = value
+	return template
+}
+
 func duplicateAtRest(request int) history.Fault {
 	return history.Fault{Kind: history.Duplicate, At: history.Moment{Operation: history.AtRest}, Request: request}
 }
@@ -65,8 +77,15 @@ func TestEachBugBreaksItsRule(t *testing.T) {
 
 		start, deleteStack = deploy(blue, smooth), deploy(nil, smooth)
 		takeName           = console(func(w *history.World) error { return w.Sim.Seed(createInput(config{name: "blue", version: "1.35"})) })
-		shiftInConsole     = console(func(w *history.World) error {
-			return w.Sim.Drift("blue", func(c *types.Cluster) { c.ZonalShiftConfig = &types.ZonalShiftConfigResponse{Enabled: new(true)} })
+		shift              = func(c *types.Cluster) { c.ZonalShiftConfig = &types.ZonalShiftConfigResponse{Enabled: new(true)} }
+		shiftInConsole     = console(func(w *history.World) error { return w.Sim.Drift("blue", shift) })
+		giveAway           = console(func(w *history.World) error {
+			w.Oracle.NoteOtherOwner("blue", "other/Cluster")
+			return w.Sim.Drift("blue", func(c *types.Cluster) { c.Tags["owner"] = "other" })
+		})
+		denyLists = console(func(w *history.World) error {
+			w.Sim.Inject(simulator.Fault{Operation: "ListNodegroups", Skip: 1, Deny: true})
+			return nil
 		})
 		addNodes = console(func(w *history.World) error {
 			return w.Sim.PutNodegroup("blue", simulator.Nodegroup{Name: "old", Version: "1.32"})
@@ -85,6 +104,10 @@ func TestEachBugBreaksItsRule(t *testing.T) {
 	withAddons, observed := cluster("blue", "1.36", "false"), cluster("blue", "1.35", "true")
 	withAddons.Resources[0].Properties["VersionChanges"] = map[string]any{"Addons": []any{"kube-proxy"}}
 	observed.Resources[0].Properties["ManagementPolicies"] = []any{"Observe"}
+	renamed, protected := cluster("green", "1.35", "false"), blueWith("deletionProtection", "true")
+	renamed.Resources[0].LogicalID = "Renamed"
+	encrypted := blueWith("encryptionConfig", []any{map[string]any{"provider": map[string]any{"keyArn": keyARN}}})
+	encrypted.Resources = append(encrypted.Resources, stack.Resource{LogicalID: "Secrets", Type: stack.KeyType})
 
 	for reason, tc := range map[string]struct {
 		bug     bug
@@ -109,6 +132,27 @@ func TestEachBugBreaksItsRule(t *testing.T) {
 		"a rollback fails":                {failsRollback, oracle.RollbackRestores, []action{start, deploy(shifted, siblingFails)}},
 		"a rollback lowers the version":   {lowersVersion, oracle.RollbackRestores, []action{start, deploy(upgraded, siblingFails)}},
 
+		"a rollback undoes an earlier deploy": {replaysEarlierDeploy, oracle.RollbackRestores, []action{
+			start, deploy(shifted, smooth), deploy(blue, smooth, faultAt(history.FatalCrash, history.Invocation, 1)),
+		}},
+		"a rollback undoes the console's change": {restoresEverything, oracle.RollbackRestores, []action{
+			start, deploy(upgraded, siblingFails, faultAt(history.ConsoleChange, history.Request, 2)),
+		}},
+		"an unreadable stack fails any rollback": {needsStack, oracle.RollbackRestores, []action{
+			start, deploy(shifted, siblingFails, faultAt(history.StackDenied, history.Throughout, 0)),
+		}},
+		"a passing denial fails a rollback": {triesOnce, oracle.RollbackRestores, []action{
+			start, deploy(blueWith("tags", map[string]any{}), siblingFails, faultAt(history.DeniedOnce, "DescribeCluster", 7)),
+		}},
+		"an optional call fails a rollback": {needsList, oracle.RollbackRestores, []action{start, denyLists, deploy(shifted, siblingFails)}},
+
+		"a new logical ID replaces a cluster": {ignoresLogicalIDs, oracle.InUseStays, []action{start, age, deploy(renamed, smooth)}},
+		"another's cluster is updated":        {ignoresOwner, oracle.NotTaken, []action{start, giveAway, deploy(shifted, smooth)}},
+		"another's cluster is deleted":        {ignoresOwner, oracle.NotLost, []action{start, giveAway, deleteStack}},
+		"a rollback could delete the key":     {addsAnyKey, oracle.KeyIsRetained, []action{start, deploy(encrypted, cancelled)}},
+		"protection is lifted unasked":        {liftsAnyProtection, oracle.OnlyOurs, []action{deploy(protected, smooth), deleteStack}},
+		"protection stops a rollback":         {neverLiftsProtection, oracle.DeleteFinishes, []action{deploy(protected, siblingFails)}},
+
 		"a late Update is carried out": {ignoresStatus, oracle.RestIsQuiet, []action{start, deploy(shifted, smooth), deploy(blue, smooth, duplicateAtRest(2))}},
 
 		"drift is reverted":              {revertsDrift, oracle.DriftStays, []action{start, shiftInConsole, deploy(upgraded, smooth)}},
@@ -124,6 +168,7 @@ func TestEachBugBreaksItsRule(t *testing.T) {
 		t.Run(reason, func(t *testing.T) {
 			play := func(bug bug) *history.World {
 				w := history.NewWorld(providerWith(bug), history.Options{}, false)
+				w.Console = shift
 				for _, act := range tc.history {
 					act(t.Context(), w)
 				}

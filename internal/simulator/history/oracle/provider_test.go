@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"reflect"
 	"strings"
 	"time"
 
@@ -39,9 +40,20 @@ const (
 	updatesAnyAddon      bug = "updates an add-on that the template does not list"
 	ignoresAddons        bug = "accepts a list of add-ons and does nothing about it"
 	ignoresPolicies      bug = "updates a cluster that it may only observe"
+
+	replaysEarlierDeploy bug = "undoes the last deploy that it has heard of"
+	restoresEverything   bug = "restores settings that its deploy did not touch"
+	needsStack           bug = "fails every Update that cannot read its stack"
+	needsList            bug = "fails a rollback that may not list node groups"
+	triesOnce            bug = "takes one denial for final"
+	ignoresLogicalIDs    bug = "creates a cluster although the template drops one in use"
+	ignoresOwner         bug = "changes and deletes the cluster of another stack"
+	addsAnyKey           bug = "adds a key without a look at the template"
+	liftsAnyProtection   bug = "lifts deletion protection for every Delete"
+	neverLiftsProtection bug = "leaves deletion protection on in the rollback of a creation"
 )
 
-const role = "arn:aws:iam::123456789012:role/a"
+const role, keyARN = "arn:aws:iam::123456789012:role/a", "arn:aws:kms:us-east-1:123456789012:key/Secrets"
 
 var subnets = []string{"subnet-0a", "subnet-0b"}
 
@@ -53,9 +65,11 @@ type toy struct {
 	cloudFormation *cloudformation.Client
 	now            func() time.Time
 
-	goal, found config
-	unsettled   bool
-	updateID    *string
+	goal, found        config
+	unsettled, lifting bool
+	// recorded are the properties of the last deploy that it has worked on.
+	recorded map[string]any
+	updateID *string
 }
 
 func providerWith(bug bug) history.NewProvider {
@@ -65,26 +79,33 @@ func providerWith(bug bug) history.NewProvider {
 }
 
 type config struct {
-	name, version string
-	zonalShift    bool
+	name, version, key    string
+	zonalShift, protected bool
 }
 
 func configOf(properties map[string]any) config {
 	members, _ := properties["Config"].(map[string]any)
 	zonalShift, _ := members["zonalShiftConfig"].(map[string]any)
-	name, _ := members["name"].(string)
-	version, _ := members["version"].(string)
-	return config{name, version, zonalShift["enabled"] == "true"}
+	c := config{zonalShift: zonalShift["enabled"] == "true", protected: members["deletionProtection"] == "true"}
+	c.name, _ = members["name"].(string)
+	c.version, _ = members["version"].(string)
+	if members["encryptionConfig"] != nil {
+		c.key = keyARN
+	}
+	return c
 }
 
 func liveConfig(c *types.Cluster) config {
-	return config{*c.Name, *c.Version, c.ZonalShiftConfig != nil && aws.ToBool(c.ZonalShiftConfig.Enabled)}
+	return config{
+		name: *c.Name, version: *c.Version, protected: aws.ToBool(c.DeletionProtection),
+		zonalShift: c.ZonalShiftConfig != nil && aws.ToBool(c.ZonalShiftConfig.Enabled),
+	}
 }
 
 func createInput(c config) *eks.CreateClusterInput {
 	return &eks.CreateClusterInput{
 		Name: &c.name, Version: &c.version, RoleArn: new(role), ResourcesVpcConfig: &types.VpcConfigRequest{SubnetIds: subnets},
-		ZonalShiftConfig: &types.ZonalShiftConfigRequest{Enabled: &c.zonalShift},
+		ZonalShiftConfig: &types.ZonalShiftConfigRequest{Enabled: &c.zonalShift}, DeletionProtection: &c.protected,
 	}
 }
 
@@ -94,26 +115,59 @@ func (p *toy) describe(ctx context.Context, name string) *types.Cluster {
 	return cmp.Or(out, &eks.DescribeClusterOutput{}).Cluster
 }
 
+// status takes a stack that it cannot read for one that is deploying.
+func (p *toy) status(ctx context.Context, stackID string) (string, error) {
+	stacks, err := p.cloudFormation.DescribeStacks(ctx, &cloudformation.DescribeStacksInput{StackName: &stackID})
+	switch {
+	case err == nil:
+		return string(stacks.Stacks[0].StackStatus), nil
+	case p.bug == needsStack && p.recorded != nil:
+		return "", err
+	}
+	return "UPDATE_IN_PROGRESS", nil
+}
+
 func (p *toy) OnEvent(ctx context.Context, event cfn.Event) (cfn.Started, error) {
-	stacks, err := p.cloudFormation.DescribeStacks(ctx, &cloudformation.DescribeStacksInput{StackName: &event.StackID})
+	status, err := p.status(ctx, event.StackID)
 	if err != nil {
 		return cfn.Started{}, err
 	}
-	status, want := string(stacks.Stacks[0].StackStatus), configOf(event.ResourceProperties)
+	want := configOf(event.ResourceProperties)
 	switch p.updateID = nil; {
 	case !strings.HasSuffix(status, "_IN_PROGRESS") && p.bug != ignoresStatus:
 		return cfn.Started{}, errors.New("the stack is at rest")
+	case p.isAnothers(ctx, event.PhysicalResourceID) && event.RequestType == cfn.Delete:
+		return cfn.Started{}, nil
 	case event.RequestType == cfn.Delete:
-		return cfn.Started{}, p.delete(ctx, event.PhysicalResourceID, want)
+		return cfn.Started{}, p.delete(ctx, event.PhysicalResourceID, want, status)
 	case strings.Contains(status, "ROLLBACK"):
-		return cfn.Started{}, p.rollBack(ctx, want)
+		return cfn.Started{}, p.rollBack(ctx, want, event.OldResourceProperties)
+	case p.isAnothers(ctx, event.PhysicalResourceID):
+		return cfn.Started{}, errors.New("the cluster is another's")
 	case event.ResourceProperties["VersionChanges"] != nil && p.bug != ignoresAddons,
-		event.ResourceProperties["ManagementPolicies"] != nil && p.bug != ignoresPolicies:
+		event.ResourceProperties["ManagementPolicies"] != nil && p.bug != ignoresPolicies,
+		want.key != "" && p.bug != addsAnyKey:
 		return cfn.Started{}, errors.New("this provider has no such property")
+	case event.RequestType == cfn.Create && event.LogicalResourceID != "Cluster" && p.bug != ignoresLogicalIDs:
+		return cfn.Started{}, errors.New("this provider knows one logical ID")
 	case event.PhysicalResourceID != want.name:
 		return cfn.Started{PhysicalResourceID: want.name}, p.create(ctx, event.PhysicalResourceID, want)
+	case want.key != "":
+		return cfn.Started{}, p.addKey(ctx, want)
 	}
+	p.recorded = event.ResourceProperties
 	return cfn.Started{}, p.update(ctx, configOf(event.OldResourceProperties), want)
+}
+
+func (p *toy) isAnothers(ctx context.Context, name string) bool {
+	return name != "" && p.bug != ignoresOwner && cmp.Or(p.describe(ctx, name), &types.Cluster{}).Tags["owner"] != ""
+}
+
+func (p *toy) addKey(ctx context.Context, want config) error {
+	_, err := p.eks.AssociateEncryptionConfig(ctx, &eks.AssociateEncryptionConfigInput{
+		ClusterName: &want.name, EncryptionConfig: []types.EncryptionConfig{{Provider: &types.Provider{KeyArn: &want.key}}},
+	})
+	return err
 }
 
 func (p *toy) create(ctx context.Context, replaced string, want config) error {
@@ -169,8 +223,19 @@ func (p *toy) updateKubeProxy(ctx context.Context, cluster config) error {
 	return err
 }
 
-func (p *toy) rollBack(ctx context.Context, earlier config) error {
-	p.goal = liveConfig(p.describe(ctx, earlier.name))
+func (p *toy) rollBack(ctx context.Context, earlier config, undone map[string]any) error {
+	if _, err := p.eks.ListNodegroups(ctx, &eks.ListNodegroupsInput{ClusterName: &earlier.name}); err != nil && p.bug == needsList {
+		return err
+	}
+	live := p.describe(ctx, earlier.name)
+	if live == nil && p.bug == triesOnce {
+		return errors.New("denied")
+	}
+	touched := p.goal.zonalShift != p.found.zonalShift || p.bug == rollsBackToTemplate || p.bug == restoresEverything || p.bug == lowersVersion
+	p.goal = liveConfig(cmp.Or(live, p.describe(ctx, earlier.name)))
+	if !touched || !reflect.DeepEqual(undone, p.recorded) && p.bug != replaysEarlierDeploy {
+		return nil
+	}
 	switch p.bug {
 	case failsRollback:
 		return errors.New("no")
@@ -185,12 +250,16 @@ func (p *toy) rollBack(ctx context.Context, earlier config) error {
 	return nil
 }
 
-func (p *toy) delete(ctx context.Context, id string, stated config) error {
+func (p *toy) delete(ctx context.Context, id string, stated config, status string) error {
 	switch {
 	case p.bug == failsDelete:
 		return errors.New("no")
 	case p.bug == skipsDelete, id != stated.name && p.bug == leavesCancelled:
 		return nil
+	case stated.protected && (status == "ROLLBACK_IN_PROGRESS" && p.bug != neverLiftsProtection || p.bug == liftsAnyProtection):
+		p.lifting = true
+		_, err := p.eks.UpdateClusterConfig(ctx, &eks.UpdateClusterConfigInput{Name: &stated.name, DeletionProtection: new(false)})
+		return err
 	}
 	_, err := p.eks.DeleteCluster(ctx, &eks.DeleteClusterInput{Name: &stated.name})
 	return err
@@ -198,8 +267,12 @@ func (p *toy) delete(ctx context.Context, id string, stated config) error {
 
 func (p *toy) IsComplete(ctx context.Context, event cfn.Event) (cfn.Progress, error) {
 	cluster := p.describe(ctx, event.PhysicalResourceID)
+	if p.lifting {
+		_, err := p.eks.DeleteCluster(ctx, &eks.DeleteClusterInput{Name: cluster.Name})
+		p.lifting = err != nil
+	}
 	if event.RequestType == cfn.Delete || cluster == nil {
-		return cfn.Progress{IsComplete: cluster == nil || p.bug == skipsDelete}, nil
+		return cfn.Progress{IsComplete: cluster == nil || p.bug == skipsDelete || p.isAnothers(ctx, *cluster.Name)}, nil
 	}
 	if p.updateID != nil {
 		out, err := p.eks.DescribeUpdate(ctx, &eks.DescribeUpdateInput{Name: cluster.Name, UpdateId: p.updateID})

@@ -65,7 +65,7 @@ func (o *Oracle) noteCall(r *request, call simulator.Call) {
 	case call.Operation == "DescribeStacks" && (isForbidden || call.Unanswered):
 		r.stackUnreadable = true
 	case isForbidden:
-		if call.ClusterID != 0 || call.Service != simulator.EKS || call.Cluster == r.Event.PhysicalResourceID && !r.hasMadeUpID() {
+		if call.ClusterExists || call.Service != simulator.EKS || call.Cluster == r.Event.PhysicalResourceID && !r.hasMadeUpID() {
 			r.denials[call.Operation]++
 		}
 		if call.Operation == "ListClusters" || call.Operation == "ListFargateProfiles" && r.clusterName != "" {
