@@ -177,7 +177,7 @@ func TestAFailedStartIsCleanedUp(t *testing.T) {
 			report := contract.Run(t.Context(), account)
 			assert.Len(t, with(contract.NotRun, report), len(contract.Assumptions()))
 			assert.Contains(t, printed(report), "The run stopped early: ")
-			assert.Len(t, sim.Resources(), 1)
+			assert.Len(t, sim.Created(), 1)
 			assert.Empty(t, sim.Clusters())
 		})
 	}
@@ -192,7 +192,7 @@ func TestAPanicIsCleanedUp(t *testing.T) {
 		return nil
 	}})
 	assert.Panics(t, func() { contract.Run(t.Context(), account) })
-	assert.Len(t, sim.Resources(), 1)
+	assert.Len(t, sim.Created(), 1)
 	assert.Empty(t, sim.Clusters())
 }
 

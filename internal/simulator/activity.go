@@ -59,9 +59,8 @@ func (k Kind) usualDuration() time.Duration {
 
 // Activity is one piece of background work.
 type Activity struct {
-	Kind      Kind
-	Cluster   string
-	ClusterID ID
+	Kind    Kind
+	Cluster string
 	// Child names the add-on, profile, node group or capability, if it concerns one.
 	Child string
 	// UpdateID is set for updates.
@@ -81,7 +80,7 @@ type Change struct{ Setting, From, To string }
 
 // begin starts an activity, and calls finish with its outcome once its time is up.
 func (s *Simulator) begin(c *cluster, activity Activity, finish func(failed bool)) *Activity {
-	activity.Cluster, activity.ClusterID, activity.Started = c.name(), c.ID, s.clock.now()
+	activity.Cluster, activity.Started = c.name(), s.clock.now()
 	failed := s.faults.fails(activity.Kind)
 	s.history = append(s.history, &activity)
 	s.clock.after(s.faults.duration(activity.Kind), func() {
@@ -115,25 +114,20 @@ func (s *Simulator) Updates(cluster string) []Activity {
 	return slices.DeleteFunc(s.History(), func(a Activity) bool { return a.Cluster != cluster || a.UpdateID == "" })
 }
 
-// Deleted returns the names of the clusters that DeleteCluster has been
-// accepted for, in order.
-func (s *Simulator) Deleted() []string {
-	var names []string
+// Created returns the names of the clusters that CreateCluster has been accepted for, in order.
+func (s *Simulator) Created() []string { return s.clustersWith(ClusterCreation) }
+
+// Resources is Created.
+func (s *Simulator) Resources() []string { return s.Created() }
+
+// Deleted does the same for DeleteCluster.
+func (s *Simulator) Deleted() []string { return s.clustersWith(ClusterDeletion) }
+
+func (s *Simulator) clustersWith(kind Kind) (names []string) {
 	for _, activity := range s.History() {
-		if activity.Kind == ClusterDeletion {
+		if activity.Kind == kind {
 			names = append(names, activity.Cluster)
 		}
 	}
 	return names
-}
-
-// LastFinished returns when an activity last finished, or zero if none has.
-func (s *Simulator) LastFinished() time.Time {
-	var last time.Time
-	for _, activity := range s.History() {
-		if activity.Finished.After(last) {
-			last = activity.Finished
-		}
-	}
-	return last
 }

@@ -18,8 +18,8 @@ type Call struct {
 	Operation string
 	// Cluster is the cluster that it concerns, if any.
 	Cluster string
-	// ClusterID is the cluster that had the name when the call was carried out.
-	ClusterID ID
+	// ClusterExists says that there was a cluster of that name when the call arrived.
+	ClusterExists bool
 	// Label is what WithLabel put in the context of an in-process call.
 	Label any
 	// Role and Session are those of the caller's assumed role, and empty for its own.
@@ -138,7 +138,7 @@ func (s *Simulator) execute(r *request, operate operation) (body []byte, fault F
 	defer s.lock()()
 	fault = s.faultFor(r)
 	r.At, r.Err, r.Unanswered = s.clock.now(), fault.Err, fault.Hang || fault.TimeOut || fault.LoseReply
-	r.ClusterID, r.Stale = s.clusterID(r.Cluster), fault.Stale
+	r.ClusterExists, r.Stale = s.clusters[r.Cluster] != nil, fault.Stale
 	if fault.Err == nil && !fault.Hang && !fault.TimeOut {
 		body, r.Err = operate(r)
 	}

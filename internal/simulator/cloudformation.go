@@ -80,17 +80,6 @@ func asASCII(text string) string {
 	}, text)
 }
 
-// describeStackResources stops at a full page, and does not say that there is more.
-func describeStackResources(stack *Stack, form url.Values) (any, *Error) {
-	type DescribeStackResourcesResult struct {
-		Resources []StackResource `xml:"StackResources>member"`
-	}
-	resources := slices.DeleteFunc(slices.Clone(stack.Resources), func(resource StackResource) bool {
-		return form.Has("LogicalResourceId") && form.Get("LogicalResourceId") != resource.LogicalID
-	})
-	return DescribeStackResourcesResult{resources[:min(len(resources), largestPage)]}, nil
-}
-
 func (s *Simulator) listStackResources(stack *Stack, form url.Values) (any, *Error) {
 	type ListStackResourcesResult struct {
 		Resources []StackResource `xml:"StackResourceSummaries>member"`

@@ -20,8 +20,9 @@ const statusLag = 25 * time.Second
 type cluster struct {
 	taggable
 	// state lacks the tags, and its status does not show a running update or deletion.
-	state *types.Cluster
-	token string
+	state          *types.Cluster
+	token          string
+	inOtherAccount bool
 
 	updates    map[string]*update
 	running    *update
@@ -85,7 +86,7 @@ func (s *Simulator) find(among map[string]*cluster, name string) (*cluster, *Err
 // seenBy returns the clusters of the caller's account.
 func (s *Simulator) seenBy(r *request) map[string]*cluster {
 	seen := maps.Clone(s.clusters)
-	maps.DeleteFunc(seen, func(_ string, c *cluster) bool { return c.CreatedBy.isInOtherAccount() != r.isInOtherAccount() })
+	maps.DeleteFunc(seen, func(_ string, c *cluster) bool { return c.inOtherAccount != r.isInOtherAccount() })
 	return seen
 }
 
@@ -102,8 +103,7 @@ func (s *Simulator) createCluster(r *request, in *eks.CreateClusterInput) (reply
 	if err != nil {
 		return nil, err
 	}
-	r.ClusterID = c.ID
-	if c.CreatedBy = r.Call; r.isInOtherAccount() {
+	if c.inOtherAccount = r.isInOtherAccount(); c.inOtherAccount {
 		c.state.Arn = new(strings.Replace(*c.state.Arn, Account, OtherAccount, 1))
 	}
 	c.keepShowing(nil, s.clock.now(), s.faults.creationTagLag)
@@ -129,7 +129,7 @@ func (s *Simulator) addCluster(in *eks.CreateClusterInput) (*cluster, *Error) {
 	state.Arn = new(s.ARN(EKS, "cluster/"+name))
 	state.CreatedAt = new(s.clock.now())
 	s.clusters[name] = &cluster{
-		taggable:     taggable{Resource: s.register(Resource{Cluster: name, Tags: copyTags(in.Tags)})},
+		taggable:     taggable{Tags: copyTags(in.Tags)},
 		state:        state,
 		token:        aws.ToString(in.ClientRequestToken),
 		updates:      map[string]*update{},
@@ -185,12 +185,18 @@ func (s *Simulator) deleteCluster(r *request, c *cluster) (reply, *Error) {
 		if err := s.checkDeletable(c); err != nil {
 			return nil, err
 		}
-		c.DeletedBy = r.Call
 		c.deletion = s.begin(c, Activity{Kind: ClusterDeletion, By: r.Call}, func(bool) { s.removeCluster(c) })
 	}
 	state := s.described(c)
 	state.Status = types.ClusterStatusDeleting
 	return &eks.DeleteClusterOutput{Cluster: state}, nil
+}
+
+// removeCluster spares another cluster that has taken the name since.
+func (s *Simulator) removeCluster(c *cluster) {
+	if s.clusters[c.name()] == c {
+		delete(s.clusters, c.name())
+	}
 }
 
 func (s *Simulator) checkDeletable(c *cluster) *Error {

@@ -26,7 +26,6 @@ func TestClusterLifecycle(t *testing.T) {
 	assert.Equal(t, "arn:aws-cn:eks:cn-north-1:123456789012:cluster/prod", *cluster.Arn)
 	assert.True(t, start.Equal(*cluster.CreatedAt))
 	assert.Greater(t, len(*cluster.CertificateAuthority.Data), 1400)
-	assert.Equal(t, a.Now(), a.LastFinished())
 	assert.False(t, a.AdvanceToNext())
 
 	require.NoError(t, a.delete())

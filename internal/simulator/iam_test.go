@@ -15,18 +15,16 @@ const accessDenied = "AccessDeniedException"
 func errorOf[Reply any](_ Reply, err error) error { return err }
 
 func TestAScopedRoleCannotTellWhetherOtherClustersExist(t *testing.T) {
-	for _, limit := range []func(*simulator.Simulator, ...string){(*simulator.Simulator).LimitToCDKRole, (*simulator.Simulator).LimitToClusters} {
-		own := newAccount(t, simulator.Options{})
-		limit(own.Simulator, name)
-		assumed := own.as("deploy")
+	own := newAccount(t, simulator.Options{})
+	own.LimitToCDKRole(name)
+	assumed := own.as("deploy")
 
-		assertAPIError(t, errorOf(assumed.describe()), "ResourceNotFoundException", name)
-		require.NoError(t, assumed.create(`"tags": {"a": "b"}`))
-		other := &eks.DescribeClusterInput{Name: new(name + "-2")}
-		assertAPIError(t, errorOf(assumed.client.DescribeCluster(t.Context(), other)), accessDenied, "cluster/prod-2")
-		assertAPIError(t, errorOf(assumed.client.ListClusters(t.Context(), nil)), accessDenied, "eks:ListClusters on resource: *")
-		assert.NoError(t, errorOf(own.client.ListClusters(t.Context(), nil)))
-	}
+	assertAPIError(t, errorOf(assumed.describe()), "ResourceNotFoundException", name)
+	require.NoError(t, assumed.create(`"tags": {"a": "b"}`))
+	other := &eks.DescribeClusterInput{Name: new(name + "-2")}
+	assertAPIError(t, errorOf(assumed.client.DescribeCluster(t.Context(), other)), accessDenied, "cluster/prod-2")
+	assertAPIError(t, errorOf(assumed.client.ListClusters(t.Context(), nil)), accessDenied, "eks:ListClusters on resource: *")
+	assert.NoError(t, errorOf(own.client.ListClusters(t.Context(), nil)))
 }
 
 func TestAnAddonsUpdateIsAuthorizedAgainstTheAddon(t *testing.T) {

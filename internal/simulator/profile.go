@@ -40,7 +40,6 @@ func (s *Simulator) createProfile(r *request, c *cluster) (reply, *Error) {
 	if err != nil {
 		return nil, err
 	}
-	p.CreatedBy = r.Call
 	p.keepShowing(nil, r.At, s.faults.creationTagLag)
 	s.begin(c, Activity{Kind: ProfileCreation, Child: name, By: r.Call}, func(failed bool) {
 		p.state.Status = types.FargateProfileStatusActive
@@ -75,8 +74,7 @@ func (s *Simulator) addProfile(c *cluster, in *eks.CreateFargateProfileInput) (*
 	if len(state.Subnets) == 0 {
 		state.Subnets = c.state.ResourcesVpcConfig.SubnetIds
 	}
-	resource := s.register(Resource{ClusterID: c.ID, Cluster: c.name(), Profile: name, Tags: copyTags(in.Tags)})
-	c.profiles[name] = &profile{taggable{Resource: resource}, state, aws.ToString(in.ClientRequestToken)}
+	c.profiles[name] = &profile{taggable{Tags: copyTags(in.Tags)}, state, aws.ToString(in.ClientRequestToken)}
 	return c.profiles[name], nil
 }
 
@@ -141,12 +139,12 @@ func (s *Simulator) deleteProfile(r *request, c *cluster) (reply, *Error) {
 	if err := cmp.Or(err, c.checkProfilesIdle("Delete Fargate Profile "+name)); err != nil {
 		return nil, err
 	}
-	p.state.Status, p.DeletedBy = types.FargateProfileStatusDeleting, r.Call
+	p.state.Status = types.FargateProfileStatusDeleting
 	s.begin(c, Activity{Kind: ProfileDeletion, Child: name, By: r.Call}, func(failed bool) {
 		if failed {
 			failProfile(p.state, types.FargateProfileStatusDeleteFailed)
 		} else {
-			s.removeProfile(c, p)
+			delete(c.profiles, name)
 		}
 	})
 	return &eks.DeleteFargateProfileOutput{FargateProfile: p.described(r.At)}, nil

@@ -19,8 +19,6 @@ func (s *Simulator) queryOperation(action string) (service string, operate query
 		return CloudFormation, s.onStack(describeStacks)
 	case "GetTemplate":
 		return CloudFormation, s.onStack(s.getTemplate)
-	case "DescribeStackResources":
-		return CloudFormation, s.onStack(describeStackResources)
 	case "ListStackResources":
 		return CloudFormation, s.onStack(s.listStackResources)
 	case "DescribeStackEvents":

@@ -75,9 +75,6 @@ func TestStacks(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, stack.Template, *template.TemplateBody)
 
-	resources, err := client.DescribeStackResources(t.Context(), &cloudformation.DescribeStackResourcesInput{StackName: &stack.ID})
-	require.NoError(t, err)
-	assert.Len(t, resources.StackResources, 100, "it stops at 100 without a word")
 	rest, err := client.ListStackResources(t.Context(), &cloudformation.ListStackResourcesInput{StackName: &stack.ID, NextToken: new("100")})
 	require.NoError(t, err)
 	assert.Equal(t, "R100", *rest.StackResourceSummaries[0].LogicalResourceId)
@@ -151,4 +148,18 @@ func TestEventsComeNewestFirstAndWithinARateLimit(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "first", *page.StackEvents[0].ResourceStatusReason)
 	assert.False(t, pages.HasMorePages())
+}
+
+func TestEachAccountSeesOnlyItsOwnClusters(t *testing.T) {
+	own := newAccount(t, simulator.Options{})
+	other, config := own, own.AWSConfig()
+	config.Credentials = stscreds.NewAssumeRoleProvider(sts.NewFromConfig(config), "arn:aws:iam::"+simulator.OtherAccount+":role/creator")
+	other.client = eks.NewFromConfig(config)
+	require.NoError(t, other.create(""))
+
+	assert.Contains(t, *other.described().Arn, simulator.OtherAccount)
+	assertAPIError(t, errorOf(own.describe()), "ResourceNotFoundException", name)
+	listed, err := own.client.ListClusters(t.Context(), &eks.ListClustersInput{})
+	require.NoError(t, err)
+	assert.Empty(t, listed.Clusters)
 }

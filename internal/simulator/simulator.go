@@ -78,7 +78,6 @@ type Simulator struct {
 	calls    []Call
 	history  []*Activity
 
-	resources     []*Resource
 	addonVersions map[string][]AddonVersion
 	vpcBySubnet   map[string]string
 }

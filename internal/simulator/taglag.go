@@ -9,7 +9,7 @@ import (
 
 // taggable is a cluster or a profile, with tags that reads may show late.
 type taggable struct {
-	*Resource
+	Tags map[string]string
 	// stale holds the tags that reads still show, oldest first.
 	stale []staleTags
 }
