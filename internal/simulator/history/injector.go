@@ -98,13 +98,17 @@ func (i *injector) reach(operation string) (due []Fault) {
 	return due
 }
 
-// redeliver leaves out the one duplicate that nothing tells from a new request: an
-// undated one of an earlier step, while the stack is at work again.
+// redeliver leaves out the duplicates that nothing tells from a new request. Without a date, and
+// while the stack is at work, those are a request of an earlier step and a Delete that another request has followed.
 func (i *injector) redeliver(ctx context.Context, number int) {
-	if w := i.world; number >= 1 && number <= len(w.requests) {
-		if request := w.requests[number-1]; !w.options.Stack.UndatedURLs || number > w.earlier || request.StackIsAtRest() {
-			w.Stack.Redeliver(ctx, request)
-		}
+	w := i.world
+	if number < 1 || number > len(w.requests) {
+		return
+	}
+	request := w.requests[number-1]
+	looksNew := number <= w.earlier || request.Event.RequestType == cfn.Delete && number < len(w.requests)
+	if !w.options.Stack.UndatedURLs || !looksNew || request.StackIsAtRest() {
+		w.Stack.Redeliver(ctx, request)
 	}
 }
 

@@ -48,10 +48,9 @@ const (
 	// or it is a deploy that has left no record and arrives again during its rollback.
 	RollbackInDoubt Exception = "an Update could not tell whether it is a rollback"
 	// SeemedAwaited is a Create that CloudFormation did not hear, though its stack was deploying. It was
-	// cancelled just as it ended, or a duplicate answered first, or the next deploy had begun.
+	// cancelled just as it ended, or a duplicate answered first, or the next deploy had begun and no date shows that.
 	SeemedAwaited Exception = "the stack seemed to wait for a Create, and did not"
-	// TagsMissing is a new cluster that lost its tags, and looks like one that was there before, or
-	// a replacement that only the old cluster's tags name, when those are removed or show late.
+	// TagsMissing is a new cluster that lost its tags, and looks like one that was there before.
 	TagsMissing Exception = "the tags that identify an unreported cluster are missing"
 	// LooksLikeDrift is a setting that an unsettled deploy left wrong, when no record says so.
 	LooksLikeDrift Exception = "unsettled work cannot be told from drift"
@@ -94,8 +93,6 @@ func (o *Oracle) leakException(leaked *resource) Exception {
 		return Undeletable
 	case creator.stackUnreadable && (creator.Cancelled || len(creator.Late) > 0):
 		return StackUnreadable
-	case creator.recordIsUnreliable && creator.target != nil && !creator.wasRolledBack:
-		return TagsMissing // No request says its name, and neither does the cluster that it was to replace.
 	}
 	return leaked.leakExcusedBy
 }
@@ -160,12 +157,13 @@ func (r *request) lacksPermission() bool {
 // isUnsafeAsADeploy reports whether an Update that cannot read its stack has to stop, since as a
 // deploy it would replace, take over or expose its resource, or could not truly succeed.
 func (r *request) isUnsafeAsADeploy() bool {
-	for name := range r.changesFrom(r.old) {
-		if isFixed(name) || name != addons && r.before[name] != r.settings[name] && (isOneWay(name) || isRisky(name, r.before, r.settings)) {
+	for name, want := range r.settings {
+		isInPlay := r.target != nil && r.mayMatch(r.target, name) && r.before[name] != want
+		if isFixed(name) && r.changesFrom(r.old)[name] || isInPlay && (isOneWay(name) || isRisky(name, r.before, r.settings)) {
 			return true
 		}
 	}
-	return r.updates && !r.old.updates || r.clusterName != r.old.clusterName
+	return r.updates && !r.old.updates || r.name != r.old.name || r.clusterName != r.old.clusterName
 }
 
 // templateException waives the rules that need the stack's resources and its new template.

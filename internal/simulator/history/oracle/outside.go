@@ -62,18 +62,11 @@ func (o *Oracle) ChangeInConsole(cluster string, change func(*types.Cluster)) {
 }
 
 // NoteTagsLate tells the oracle that the tags which are about to be written will not show before a time.
-func (o *Oracle) NoteTagsLate(until time.Time) {
-	if o.tagsShowAt = until; o.awaited != nil {
-		o.awaited.recordIsUnreliable = true
-	}
-}
+func (o *Oracle) NoteTagsLate(until time.Time) { o.tagsShowAt = until }
 
 // NoteTagsRemoved tells the oracle that another tool has just removed every tag that it did not know.
 func (o *Oracle) NoteTagsRemoved() {
 	o.tagsRemovedAfter = len(o.sim.History())
-	if o.awaited != nil {
-		o.awaited.recordIsUnreliable = true
-	}
 	for _, resource := range o.resources {
 		resource.untagged, resource.ownerErased = true, o.settingsOf(resource.address)[tagPrefix+"aws:cloudformation:stack-id"] == ""
 		if resource.recordLost = true; resource.sinceSettled != nil {

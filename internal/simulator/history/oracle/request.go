@@ -31,10 +31,6 @@ type request struct {
 	denials map[string]int
 	// declared is the template of its deploy.
 	declared declared
-	// recordIsUnreliable says that tags were removed or delayed while CloudFormation waited for it.
-	recordIsUnreliable bool
-	// wasRolledBack says that an Update with its properties as the old ones came to undo it.
-	wasRolledBack bool
 	// wasToldToRetry says that one of its calls was throttled or met a server error.
 	wasToldToRetry bool
 	// stackUnreadable says that CloudFormation denied one of its calls, or never answered.
@@ -79,7 +75,7 @@ func (o *Oracle) noteCall(r *request, call simulator.Call) {
 		if r.Deploys() && !r.updates && r.target != nil && o.awaited != nil && !o.awaited.Deploys() {
 			r.target.sparingExcusedBy = RollbackInDoubt
 		}
-		if call.Operation == "TagResource" && o.isDeploying() {
+		if call.Operation == "TagResource" && o.seemsAwaited(r) {
 			o.noteTaggingAfterCreation(r)
 		}
 	}
@@ -97,8 +93,10 @@ func (r *request) wasDenied(operations ...string) bool {
 	return slices.ContainsFunc(operations, func(operation string) bool { return r.denials[operation] > 0 })
 }
 
-// isDeploying reports whether CloudFormation is waiting for a request of a deploy.
-func (o *Oracle) isDeploying() bool { return o.awaited != nil && o.awaited.Deploys() }
+// seemsAwaited reports whether CloudFormation is waiting for a request of a deploy, and no date shows that it is a later one.
+func (o *Oracle) seemsAwaited(r *request) bool {
+	return o.awaited != nil && o.awaited.Deploys() && (r.Event.SentAt().IsZero() || o.awaited.Sent.Sub(r.Sent) <= clockSkew)
+}
 
 // noteTaggingAfterCreation is for a request that had reason to record that its answer would be heard.
 func (o *Oracle) noteTaggingAfterCreation(r *request) {

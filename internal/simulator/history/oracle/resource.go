@@ -148,7 +148,7 @@ func (o *Oracle) noteCreation(r *request, at address) {
 	switch {
 	case created.creation < o.tagsRemovedAfter: // It was within the same invocation.
 		created.leakExcusedBy = TagsMissing
-	case o.isDeploying() && o.awaited != r && o.awaited.Sent.Sub(r.Sent) <= clockSkew:
+	case o.awaited != r && o.seemsAwaited(r):
 		created.leakExcusedBy = SeemedAwaited
 	}
 	o.resources = append(o.resources, created)
@@ -263,9 +263,6 @@ func (o *Oracle) noteRollback(r *request) {
 	restored := o.resourceAt(r.addressOf(r.Event.PhysicalResourceID))
 	if restored == nil || restored.sinceSettled == nil {
 		return
-	}
-	if last := restored.sinceSettled.lastDeploy(); last.template == r.old {
-		last.wasRolledBack = true
 	}
 	restored.sinceSettled.rollback, restored.applied, r.before = r, r.template, o.settingsOf(restored.address)
 	for _, deploy := range restored.sinceSettled.deploys {

@@ -47,7 +47,7 @@ func isTag(name string) bool { return strings.HasPrefix(name, tagPrefix) }
 
 // isFixed reports whether only a new cluster or profile can have another value.
 func isFixed(name string) bool {
-	return slices.Contains([]string{"name", "role", "IP family", "selectors"}, name)
+	return slices.Contains([]string{"role", "IP family", "selectors"}, name)
 }
 
 func isOneWay(name string) bool {
