@@ -49,6 +49,7 @@ func (r *reader) read(ctx context.Context, id string) {
 }
 
 func newReadStack(t *testing.T, options simulator.Options) (*stack.Stack, *reader) {
+	t.Helper()
 	sim := simulator.New(options)
 	r := &reader{t: t, client: cloudformation.NewFromConfig(sim.AWSConfig())}
 	return stack.New(sim, r, stack.Options{}), r
