@@ -1,7 +1,6 @@
 package oracle
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -27,6 +26,8 @@ const (
 	NeededCallDenied Exception = "a call that a rollback or a Delete needs is denied"
 	// NotPermitted is a role that may not tag a new profile, or may not list what it has created under generated names.
 	NotPermitted Exception = "the role may not tag or list what it creates"
+	// RoleForgotten is a replacement in another account, when the rollback or Delete that follows names no role there.
+	RoleForgotten Exception = "no request names a role in the cluster's account any more"
 	// KeptByPolicy is a cancelled Create under Retain, which gets no Delete, or under a policy that forbids deletion.
 	KeptByPolicy Exception = "a policy keeps the cluster of a cancelled Create"
 	// Undeletable is a cluster with deletion protection or children.
@@ -97,6 +98,15 @@ func (o *Oracle) leakException(leaked *resource) Exception {
 	return leaked.leakExcusedBy
 }
 
+// excuseOtherAccounts is for what a rollback or a Delete had no role to reach.
+func (o *Oracle) excuseOtherAccounts(r *request) {
+	for _, resource := range o.resources {
+		if creator := resource.createdBy; creator != nil && creator.inOtherAccount && !r.Deploys() && !r.inOtherAccount && !r.old.inOtherAccount {
+			resource.leakExcusedBy, resource.sparingExcusedBy = RoleForgotten, RoleForgotten
+		}
+	}
+}
+
 // successException waives the third invariant for one setting.
 func (r *request) successException(answered *resource, name string) Exception {
 	if answered.createdBy == r {
@@ -144,9 +154,8 @@ func (o *Oracle) failureException(r *request) Exception {
 
 // lacksPermission leaves out lists, the provider's own tags, and a denial that a rollback did not try again.
 func (r *request) lacksPermission() bool {
-	changesTags := slices.ContainsFunc(slices.Collect(maps.Keys(r.changesFrom(r.old))), isTag)
 	for operation, times := range r.denials {
-		isOptional := strings.HasPrefix(operation, "List") || operation == "GetTemplate" || strings.HasSuffix(operation, "agResource") && !changesTags
+		isOptional := strings.HasPrefix(operation, "List") || operation == "GetTemplate" || strings.HasSuffix(operation, "agResource") && !r.changes(isTag)
 		if !isOptional && (times > 1 || !r.rollsBack()) {
 			return true
 		}
@@ -159,11 +168,11 @@ func (r *request) lacksPermission() bool {
 func (r *request) isUnsafeAsADeploy() bool {
 	for name, want := range r.settings {
 		isInPlay := r.target != nil && r.mayMatch(r.target, name) && r.before[name] != want
-		if isFixed(name) && r.changesFrom(r.old)[name] || isInPlay && (isOneWay(name) || isRisky(name, r.before, r.settings)) {
+		if isInPlay && (isOneWay(name) || isRisky(name, r.before, r.settings)) {
 			return true
 		}
 	}
-	return r.updates && !r.old.updates || r.name != r.old.name || r.clusterName != r.old.clusterName
+	return r.updates && !r.old.updates || r.replaces()
 }
 
 // templateException waives the rules that need the stack's resources and its new template.

@@ -96,6 +96,7 @@ func (o *Oracle) Invoked(sent *stack.Request, err error) {
 	for _, call := range o.sim.TakeCalls() {
 		o.noteCall(r, call)
 		if i := slices.IndexFunc(call.Retagged, func(c simulator.Change) bool { return o.tagKeys[c.Setting] }); i >= 0 {
+			r.changed = true
 			o.checkStackAtRestChangesNothing(r, nil, "changed the tag "+call.Retagged[i].Setting)
 		}
 	}
@@ -115,6 +116,7 @@ func (o *Oracle) Invoked(sent *stack.Request, err error) {
 
 func (o *Oracle) judgeActivity(r *request, activity simulator.Activity) {
 	var deleted *resource
+	r.changed = true
 	switch activity.Kind {
 	case simulator.ClusterCreation, simulator.ProfileCreation:
 		o.checkReplacementIsAllowed(r, activity)
@@ -138,6 +140,7 @@ func (o *Oracle) Ended(sent *stack.Request) {
 	r := o.requests[sent]
 	o.awaited = nil
 	answered := o.noteAnswer(r)
+	o.excuseOtherAccounts(r)
 	switch {
 	case r.Event.RequestType == cfn.Delete:
 		o.checkDelete(r)

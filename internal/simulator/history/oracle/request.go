@@ -2,6 +2,7 @@ package oracle
 
 import (
 	"cmp"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -25,8 +26,9 @@ type request struct {
 	// addonsFollow says that it had to bring the listed add-ons up to date.
 	addonsFollow bool
 
-	wrote   bool
-	crashed bool
+	// wrote says that it made a call that writes, and changed that one of those altered a setting.
+	wrote, changed bool
+	crashed        bool
 	// denials counts, by operation, its calls that AWS denied, but for those about a cluster that cannot exist.
 	denials map[string]int
 	// declared is the template of its deploy.
@@ -127,3 +129,13 @@ func (r *request) hasMadeUpID() bool {
 }
 
 func (r *request) rollsBack() bool { return strings.Contains(string(r.During), "ROLLBACK") }
+
+// replaces reports whether its properties ask for another cluster or profile than the old ones.
+func (r *request) replaces() bool {
+	return r.name != r.old.name || r.clusterName != r.old.clusterName || r.changes(isFixed)
+}
+
+// changes reports whether its properties differ from the old ones in such a setting.
+func (r *request) changes(matches func(name string) bool) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(r.changesFrom(r.old))), matches)
+}

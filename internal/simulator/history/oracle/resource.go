@@ -225,11 +225,11 @@ func (o *Oracle) noteDeploy(r *request) {
 }
 
 // setOutToChange returns the settings that a deploy's template changed and that the
-// resource did not have yet. One that was refused before any write never set out.
+// resource did not have yet. One that was refused, or was to replace it, never set out.
 func (r *request) setOutToChange() set {
-	changed := set{}
+	changed, wasRefused := set{}, r.Response.Status == cfn.Failed && !r.crashed && !r.changed
 	for name := range r.changesFrom(r.old) {
-		if r.wrote && (name == addons || r.before[name] != r.settings[name]) {
+		if r.wrote && !wasRefused && !r.replaces() && (name == addons || r.before[name] != r.settings[name]) {
 			changed[name] = true
 		}
 	}

@@ -27,6 +27,7 @@ type template struct {
 	creates, updates, deletes bool
 	// allowsReplacement says that it states ReplaceOnChanges.
 	allowsReplacement bool
+	inOtherAccount    bool
 	takesOverFrom     string
 	versionChanges
 }
@@ -36,6 +37,7 @@ type properties struct {
 	Config             json.RawMessage
 	ManagementPolicies *[]string
 	DeletionPolicy     string
+	AssumeRoleArn      string
 	TakeOverFrom       string
 	ReplaceOnChanges   []string
 	VersionChanges     versionChanges
@@ -75,6 +77,7 @@ func newTemplate(resourceType string, p properties) *template {
 
 		allowsReplacement: p.ReplaceOnChanges != nil,
 		takesOverFrom:     p.TakeOverFrom,
+		inOtherAccount:    strings.Contains(p.AssumeRoleArn, simulator.OtherAccount),
 		versionChanges:    p.VersionChanges,
 	}
 	if strings.HasSuffix(resourceType, "FargateProfile") {
