@@ -330,7 +330,7 @@ func takeOver() *history.Family {
 // formerOwner starts from a stack whose cluster, blue, is about to be another's.
 func formerOwner(name string, lose func(*history.World) error) *history.Family {
 	f := family(name, template("blue", cluster(blue)), template("logs", cluster(blue, logs)), template("none"))
-	f.Refused = []string{"logs"}
+	f.Templates, f.Refused = f.Templates[1:], []string{"logs"}
 	after(f, lose)
 	return f
 }

@@ -34,7 +34,7 @@ func (t *transcript) printf(format string, args ...any) {
 }
 
 func (t *transcript) begin(step Step) {
-	t.started, t.undone = nil, nil
+	t.started, t.undone, t.activities = nil, nil, len(t.sim.History())
 	t.printf("%s", step)
 }
 

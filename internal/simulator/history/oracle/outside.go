@@ -67,6 +67,9 @@ func (o *Oracle) NoteTagsLate(until time.Time) { o.tagsShowAt = until }
 // NoteTagsRemoved tells the oracle that another tool has just removed every tag that it did not know.
 func (o *Oracle) NoteTagsRemoved() {
 	o.tagsRemovedAfter = len(o.sim.History())
+	for _, r := range o.requests {
+		r.lostTags = true
+	}
 	for _, resource := range o.resources {
 		resource.untagged, resource.ownerErased = true, o.settingsOf(resource.address)[tagPrefix+"aws:cloudformation:stack-id"] == ""
 		if resource.recordLost = true; resource.sinceSettled != nil {
