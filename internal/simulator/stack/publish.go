@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"path"
 	"slices"
 
 	"github.com/ekscfn/ekscfn/internal/simulator"
@@ -12,7 +11,7 @@ import (
 	"github.com/ekscfn/ekscfn/internal/template/project"
 )
 
-// KeyType is the one type that a stack lists although it sends it no events.
+// KeyType is the type of a resource that Deploy lists in the stack, but sends no events.
 const KeyType = "AWS::KMS::Key"
 
 // declarations are what a deploy gives CloudFormation.
@@ -41,28 +40,17 @@ func declare(resources []Resource) declarations {
 	return declarations{map[string]string{"": string(text)}, keys}
 }
 
+// declareTree gives the templates with their loops expanded, as the processed ones are.
 func declareTree(tree *project.Tree, order []template.Declaration) (declarations, error) {
-	declared := declarations{templates: map[string]string{}}
+	declared := declarations{map[string]string{}, keysAndAliases(tree, order)}
 	for _, instance := range tree.Stacks() {
-		text, err := instance.Template.Encode()
+		text, err := instance.Document().Encode()
 		if err != nil {
 			return declared, err
 		}
 		declared.templates[instance.Path] = string(text)
 	}
-	for _, d := range order {
-		if d.Type == KeyType {
-			declared.keys = append(declared.keys, Deployed{Resource: Resource{LogicalID: d.LogicalID, Type: d.Type}, PhysicalID: keyID(tree, d.LogicalID)})
-		}
-	}
 	return declared, nil
-}
-
-// keyID returns the ID within the made-up ARN that a cluster's events carry for the key.
-func keyID(tree *project.Tree, keyPath string) string {
-	stackPath, logicalID := project.Split(keyPath)
-	instance, _ := tree.Stack(stackPath) // It has listed the key.
-	return path.Base(standIn("keyArn", instance.Attribute(logicalID, "Arn")))
 }
 
 // publishStatus gives the stack's new status to it and to its nested stacks.

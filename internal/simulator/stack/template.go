@@ -129,7 +129,7 @@ func (s *Stack) DeployTemplate(ctx context.Context, trouble Trouble, t *Template
 		if err != nil {
 			failure = err
 		}
-		return cmp.Or(value, versionedAttribute(tree, logicalID, attribute))
+		return cmp.Or(value, nativeAttribute(tree, logicalID, attribute))
 	}
 	tree = project.NewTree(t.root, options)
 	return s.deploy(ctx, trouble, t.declared, func(yield func(Resource, error) bool) {

@@ -145,7 +145,7 @@ func (o *Oracle) expectDependentSettings(r *request, answered *resource, expecte
 // 3, for a Delete: SUCCESS means that it is gone.
 func (o *Oracle) checkDelete(r *request) {
 	for _, resource := range o.resources {
-		resource.mustLift = o.mayLiftProtection(r, resource) && !r.stackUnreadable
+		resource.mustLift = o.mayLiftProtection(r, resource) && r.settings[protection] == on && !r.stackUnreadable
 	}
 	if r.Failure() != "" {
 		o.checkDeleteFailedForAReason(r)

@@ -51,7 +51,7 @@ type resource struct {
 	// taken while a template consents, and once the tags that showed that owner are gone.
 	otherOwner           string
 	consent, ownerErased bool
-	// mustLift says that the last Delete for it had to lift any protection.
+	// mustLift says that the last Delete had to lift the protection that its template gave it.
 	mustLift bool
 	// untagged says that it has had none of the provider's tags since it was made or they were removed.
 	untagged bool
