@@ -61,6 +61,7 @@ type randomHistory struct {
 	r       *rapid.T
 	build   func(...string) stack.Resource
 	reading stack.Reading
+	undated bool
 	// always holds the members that every template has.
 	always []string
 	// deployed is the last template that succeeded.
@@ -72,6 +73,7 @@ type randomHistory struct {
 }
 
 func newRandomHistory(r *rapid.T, options []option, build func(...string) stack.Resource) *randomHistory {
+	undated := oneIn(r, 3, "no X-Amz-Date")
 	world := history.NewWorld(newProvider, history.Options{Account: simulator.Options{
 		ReplayTokens:              oneIn(r, 2, "replay tokens"),
 		NotFound:                  simulator.NotFoundForm(evenly(3).Draw(r, "not found")),
@@ -83,11 +85,11 @@ func newRandomHistory(r *rapid.T, options []option, build func(...string) stack.
 		OldTemplateDuringUpdate:   oneIn(r, 2, "GetTemplate gives the old template"),
 	}, Stack: stack.Options{
 		ChangeSets:  oneIn(r, 2, "change sets"),
-		UndatedURLs: oneIn(r, 3, "no X-Amz-Date"),
+		UndatedURLs: undated,
 		Gateway:     oneIn(r, 2, "the gateway"),
 	}}, *showCalls)
 	h := &randomHistory{
-		World: world, r: r, build: build, deployed: randomTemplate{options: options},
+		World: world, r: r, build: build, undated: undated, deployed: randomTemplate{options: options},
 		reading: anyOf(r, "old properties", stack.FromLastGood, stack.FromFailed),
 	}
 	if oneIn(r, 6, "the CDK's role") {
@@ -179,7 +181,9 @@ func (h *randomHistory) ending() (e history.Ending) {
 		e.WaiterPause = anyOf(h.r, "waiter's pause", 0, time.Minute)
 		e.RollbackDelay = anyOf(h.r, "rollback's delay", 0, 0, 15*time.Minute)
 		e.NextAtOnce = oneIn(h.r, 4, "next at once")
-		e.DeliverAfter = anyOf(h.r, "event's delay", 0, 0, 0, 10*time.Minute)
+		if !h.undated { // Without a date, a deploy that first arrives during its rollback is the image of the last deploy's rollback.
+			e.DeliverAfter = anyOf(h.r, "event's delay", 0, 0, 0, 10*time.Minute)
+		}
 		e.Name = fmt.Sprintf("cancelled,waiter-pauses-%s,event-arrives-after-%s", e.WaiterPause, e.DeliverAfter)
 	case 2:
 		e.Fails = h.kindOfWork()

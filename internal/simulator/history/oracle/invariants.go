@@ -183,7 +183,7 @@ func (o *Oracle) checkRollbackRestores(restored *resource) {
 		return
 	}
 	for _, name := range slices.Sorted(maps.Keys(o.settingNames(work.found))) {
-		if isOneWay(name) || work.found[dependsOn[name]] == off || work.found.isChanging(name) {
+		if !work.canRestore(name) {
 			continue
 		}
 		for _, value := range live.currentAndPending(name) {

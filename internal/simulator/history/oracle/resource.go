@@ -106,6 +106,13 @@ type unsettledWork struct {
 
 func (w *unsettledWork) lastDeploy() *request { return w.deploys[len(w.deploys)-1] }
 
+// canRestore leaves out one-way settings, those that were changing, and those that another setting rules out.
+func (w *unsettledWork) canRestore(name string) bool {
+	isOnlyEndpoint := name == privateEndpoint && w.console[publicEndpoint] == off
+	isUnused := w.found[dependsOn[name]] == off || w.console[dependsOn[name]] == off
+	return !isOneWay(name) && !w.found.isChanging(name) && !isOnlyEndpoint && !isUnused
+}
+
 // restoredValues returns the values that a setting may have after the rollback.
 func (w *unsettledWork) restoredValues(name string) []string {
 	values := []string{w.found[name]}
@@ -260,6 +267,9 @@ func (r *resource) settle() {
 
 // noteRollback makes the work of the deploys unfinished again, until the rollback succeeds.
 func (o *Oracle) noteRollback(r *request) {
+	if !r.deletes {
+		o.excuseLeaks(r.Event.LogicalResourceID, KeptByPolicy)
+	}
 	restored := o.resourceAt(r.addressOf(r.Event.PhysicalResourceID))
 	if restored == nil || restored.sinceSettled == nil {
 		return

@@ -24,13 +24,14 @@ const (
 
 	version = "version"
 	// addons is no setting of EKS's. It stands for the add-ons that are to follow the version.
-	addons         = "add-ons"
-	publicEndpoint = "public endpoint"
-	publicCIDRs    = "public CIDRs"
-	protection     = "deletion protection"
-	autoMode       = "Auto Mode"
-	encryptionKey  = "encryption key"
-	nodePools      = "node pools"
+	addons          = "add-ons"
+	publicEndpoint  = "public endpoint"
+	privateEndpoint = "private endpoint"
+	publicCIDRs     = "public CIDRs"
+	protection      = "deletion protection"
+	autoMode        = "Auto Mode"
+	encryptionKey   = "encryption key"
+	nodePools       = "node pools"
 
 	// clusterSubnets is the value for a profile that has the subnets of its cluster.
 	clusterSubnets = "those of the cluster"
@@ -67,7 +68,7 @@ func cannotGoBack(name string, from, to settings) bool {
 func isRisky(name string, from, to settings) bool {
 	turns := func(name, value string) bool { return from[name] != value && to[name] == value }
 	switch name {
-	case publicEndpoint, publicCIDRs, "private endpoint":
+	case publicEndpoint, publicCIDRs, privateEndpoint:
 		return turns(publicEndpoint, on) || to[publicEndpoint] == on && from[publicCIDRs] != "0.0.0.0/0" && !includes(from[publicCIDRs], to[publicCIDRs])
 	case autoMode, nodePools, "node role":
 		return turns(autoMode, off) || !includes(to[nodePools], from[nodePools])
