@@ -123,7 +123,7 @@ func (o *Oracle) mustMatch(r *request, answered *resource, name string) bool {
 // the provider cannot always tell which of these templates the cluster last had.
 func (r *request) mayMatch(answered *resource, name string) bool {
 	differs := func(other *template) bool {
-		return other == nil || other.settings == nil || !other.updates || r.changesFrom(other)[name]
+		return other == nil || other.settings == nil || !other.updates || r.changesFrom(other)[name] || r.changesFrom(other)[dependsOn[name]]
 	}
 	return r.updates && (differs(answered.applied) || differs(r.old) || slices.ContainsFunc(answered.tried, differs))
 }

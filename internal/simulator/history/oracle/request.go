@@ -134,6 +134,9 @@ func (r *request) rollsBack() bool { return strings.Contains(string(r.During), "
 
 // replaces reports whether its properties ask for another cluster or profile than the old ones.
 func (r *request) replaces() bool {
+	isFixed := func(name string) bool {
+		return name == "role" || name == "IP family" || r.clusterName != "" && !isTag(name)
+	}
 	return r.name != r.old.name || r.clusterName != r.old.clusterName || r.changes(isFixed)
 }
 

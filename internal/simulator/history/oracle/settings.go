@@ -46,11 +46,6 @@ var dependsOn = map[string]string{publicCIDRs: publicEndpoint, nodePools: autoMo
 
 func isTag(name string) bool { return strings.HasPrefix(name, tagPrefix) }
 
-// isFixed reports whether only a new cluster or profile can have another value.
-func isFixed(name string) bool {
-	return slices.Contains([]string{"role", "IP family", "selectors"}, name)
-}
-
 func isOneWay(name string) bool {
 	return slices.Contains([]string{version, addons, "authentication", "egress", encryptionKey}, name)
 }
