@@ -108,6 +108,9 @@ var defaults = freshCluster(plainCluster())
 // freshCluster creates the cluster in an empty account.
 func freshCluster(in eks.CreateClusterInput) settings {
 	sim := simulator.New(simulator.Options{})
+	if compute := in.ComputeConfig; compute != nil && !aws.ToBool(compute.Enabled) {
+		compute.NodePools, compute.NodeRoleArn = nil, nil // They only count in Auto Mode.
+	}
 	if in.Name = cmp.Or(in.Name, new(anyName)); sim.Seed(&in) != nil {
 		return nil
 	}
