@@ -64,6 +64,20 @@ func (s *Simulator) CDKCreationRole(clusters ...string) Policy {
 	return policy
 }
 
+// LimitToClusters allows every assumed role all of EKS on the clusters of these
+// names and their children. It denies the calls that take no resource, such as
+// ListClusters.
+func (s *Simulator) LimitToClusters(clusters ...string) {
+	statement := Statement{Actions: []string{"eks:*"}}
+	for _, name := range clusters {
+		statement.Resources = append(statement.Resources, s.ARN(EKS, "cluster/"+name))
+		for _, child := range []string{"fargateprofile", "nodegroup", "addon"} {
+			statement.Resources = append(statement.Resources, s.ARN(EKS, child+"/"+name+"/*"))
+		}
+	}
+	s.SetPolicy(AssumedRoles, Policy{statement, passAnyRole()})
+}
+
 func passAnyRole() Statement {
 	return Statement{Actions: []string{"iam:PassRole"}, Resources: []string{"*"}}
 }
