@@ -25,6 +25,22 @@ func (s *Simulator) SetAddonVersions(addon string, versions ...AddonVersion) {
 	s.addonCatalog()[addon] = versions
 }
 
+// OfferAddonVersion adds a version that the catalog lacks, as compatible with every
+// Kubernetes version. It becomes the default of an add-on that is new too.
+func (s *Simulator) OfferAddonVersion(addon, version string) {
+	defer s.lock()()
+	offered, added := s.addonCatalog()[addon], AddonVersion{Version: version}
+	for minor := oldestMinor; minor <= s.newestMinor(); minor++ {
+		added.Compatible = append(added.Compatible, versionOf(minor))
+	}
+	if len(offered) == 0 {
+		added.DefaultFor = added.Compatible
+	}
+	if !slices.ContainsFunc(offered, func(v AddonVersion) bool { return v.Version == version }) {
+		s.addonCatalog()[addon] = append(offered, added)
+	}
+}
+
 // DefaultAddonVersion returns an add-on's default for a Kubernetes version, or "" if it has none.
 func (s *Simulator) DefaultAddonVersion(addon, kubernetesVersion string) string {
 	defer s.lock()()

@@ -20,14 +20,11 @@ func (o *Account) AddFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&o.Profile, "profile", "", "use the AWS profile `NAME`")
 }
 
-// ErrNoRegion says that neither the flags nor the environment name a Region.
-var ErrNoRegion = errors.New("no AWS region is configured: give --region, or set AWS_REGION")
-
 // Load returns the SDK configuration for the account and its Region.
 func (o *Account) Load(ctx context.Context) (aws.Config, error) {
 	loaded, err := o.LoadForAnyRegion(ctx)
 	if err == nil && loaded.Region == "" {
-		err = ErrNoRegion
+		err = errors.New("no AWS region is configured: give --region, or set AWS_REGION")
 	}
 	return loaded, err
 }

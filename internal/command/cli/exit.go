@@ -21,7 +21,7 @@ const ExitHelp = `Exit status (the lowest above 0 that applies):
   0  fine
   1  invalid, refused or in conflict
   2  wrong usage or unreadable input
-  3  the plan replaces or deletes a cluster
+  3  the plan replaces or deletes a cluster, or takes its key or role away
   4  the plan cannot tell
   5  a --fail-on condition holds`
 

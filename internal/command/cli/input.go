@@ -40,33 +40,25 @@ func (consumedInput) Read([]byte) (int, error) {
 	return 0, errors.New(`standard input can stand for one file only, so give "-" once`)
 }
 
-// ReadTemplates reads all the files, so that one run reports every unreadable one.
+// ReadTemplates reads template files. It returns those that are readable, and an error for all that are not.
 func ReadTemplates(cmd *cobra.Command, paths ...string) ([]*template.Document, error) {
-	var docs []*template.Document
-	var errs []error
-	for _, path := range paths {
-		if doc, err := ReadFile(cmd, path, template.Load); err != nil {
-			errs = append(errs, err)
-		} else {
-			docs = append(docs, doc)
-		}
-	}
-	return docs, errors.Join(errs...)
+	return readEach(paths, func(path string) (*template.Document, error) { return ReadFile(cmd, path, template.Load) })
 }
 
-// ReadProjects reads template files and cloud assemblies. Like ReadTemplates, it
-// returns those that are readable, and an error for all that are not.
+// ReadProjects is ReadTemplates for template files and cloud assemblies.
 func ReadProjects(cmd *cobra.Command, paths ...string) ([]*project.Project, error) {
-	var projects []*project.Project
-	var errs []error
+	return readEach(paths, func(path string) (*project.Project, error) { return readProject(cmd, path) })
+}
+
+func readEach[T any](paths []string, read func(path string) (T, error)) (readable []T, errs error) {
 	for _, path := range paths {
-		if p, err := readProject(cmd, path); err != nil {
-			errs = append(errs, err)
+		if one, err := read(path); err != nil {
+			errs = errors.Join(errs, err)
 		} else {
-			projects = append(projects, p)
+			readable = append(readable, one)
 		}
 	}
-	return projects, errors.Join(errs...)
+	return readable, errs
 }
 
 func readProject(cmd *cobra.Command, path string) (*project.Project, error) {

@@ -76,6 +76,7 @@ func replacementFor(attribute string) string {
 	return "state the value, or take it from a parameter"
 }
 
+// lookupPath follows keys in any letter case, as the functions do.
 func lookupPath(n *yaml.Node, path string) *yaml.Node {
 	for key := range strings.SplitSeq(path, ".") {
 		n = template.LookupFold(n, key)

@@ -95,7 +95,7 @@ func (e *ejection) nativeProperties(d template.Declaration, target nativeType) (
 	for _, problem := range validate.Resource(e.deployed.Resource(d.LogicalID), false) {
 		problems = append(problems, problem)
 	}
-	config := property(d, "Config")
+	config := lookupPath(d.Node, "Properties.Config")
 	switch {
 	case len(problems) > 0:
 		return nil, errors.Join(problems...)
@@ -110,7 +110,7 @@ func (e *ejection) nativeProperties(d template.Declaration, target nativeType) (
 		}
 	}
 	e.RequireName(d.LogicalID, properties, target.nameKey)
-	if force := template.LookupFold(property(d, "VersionChanges"), "Force"); force != nil {
+	if force := lookupPath(d.Node, "Properties.VersionChanges.Force"); force != nil {
 		migration.Set(properties, "Force", c.convert("force", migration.Copy(force), reflect.TypeFor[bool]()))
 	}
 	if cluster := template.Lookup(properties, "ClusterName"); cluster != nil {
@@ -124,11 +124,6 @@ func (e *ejection) nativeProperties(d template.Declaration, target nativeType) (
 		}
 	}
 	return properties, errors.Join(problems...)
-}
-
-// property finds one of a resource's properties in any letter case, as the functions do.
-func property(d template.Declaration, name string) *yaml.Node {
-	return template.LookupFold(template.Lookup(d.Node, "Properties"), name)
 }
 
 // namedResource returns the logical ID of the resource whose Ref or Name a value is, or "".

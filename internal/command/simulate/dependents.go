@@ -49,7 +49,7 @@ func (p dependents) OnEvent(ctx context.Context, event cfn.Event) (cfn.Started, 
 			d = p.newDependent(event.LogicalResourceID, properties)
 		}
 	}
-	if err := p.attach(ctx, d, properties); err != nil {
+	if err := p.attach(d, properties); err != nil {
 		return cfn.Started{}, err
 	}
 	p.logicalIDs[d] = event.LogicalResourceID

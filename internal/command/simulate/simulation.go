@@ -6,13 +6,13 @@ import (
 	"errors"
 	"log/slog"
 	"maps"
-	"strings"
 	"time"
 
 	"github.com/ekscfn/ekscfn/internal/simulator"
 	"github.com/ekscfn/ekscfn/internal/simulator/stack"
 	"github.com/ekscfn/ekscfn/internal/template"
 	"github.com/ekscfn/ekscfn/internal/template/project"
+	"github.com/ekscfn/ekscfn/pkg/cfn"
 	"github.com/ekscfn/ekscfn/pkg/eksclient"
 	"github.com/ekscfn/ekscfn/pkg/handler"
 	"github.com/ekscfn/ekscfn/pkg/spec"
@@ -89,7 +89,7 @@ func (s *Simulation) add(source Source) (*stack.Template, error) {
 }
 
 func (s *Simulation) isRollingBack() bool {
-	return strings.Contains(string(s.Stack.Status()), "ROLLBACK")
+	return cfn.StackStatus(s.Stack.Status()).IsRollback()
 }
 
 // withPreviousValues resolves UsePreviousValue.

@@ -31,9 +31,6 @@ type failure struct {
 const whereTheLogsAre = "The functions log to the CloudWatch log group with ProviderLogGroup in its name or, " +
 	"in a CDK app, to those with OnEvent and IsComplete in theirs."
 
-func isInProgress(status string) bool { return strings.HasSuffix(status, "_IN_PROGRESS") }
-func hasFailed(status string) bool    { return strings.HasSuffix(status, "_FAILED") }
-
 // diagnose returns nil unless the last operation of the stack's root has failed. With an error, it returns what it knows.
 func (r *region) diagnose(ctx context.Context, stack types.Stack, usesProvider bool) (_ *failure, err error) {
 	if stack.RootId != nil {
@@ -41,14 +38,13 @@ func (r *region) diagnose(ctx context.Context, stack types.Stack, usesProvider b
 			return nil, err
 		}
 	}
-	status, id := string(stack.StackStatus), aws.ToString(stack.StackId)
-	isRollback := cfn.StackStatus(status).IsRollback()
-	if !hasFailed(status) && !isRollback {
+	status, id := cfn.StackStatus(stack.StackStatus), aws.ToString(stack.StackId)
+	if !status.HasFailed() && !status.IsRollback() {
 		return nil, nil
 	}
 	f := &failure{Stack: stackName(id), StackStatus: stack.StackStatus}
 	f.Cause, f.StartedAt, err = r.rootCause(ctx, id, operationStarts, false)
-	if err == nil && isRollback && hasFailed(status) {
+	if err == nil && status.IsRollback() && status.HasFailed() {
 		f.RollbackCause, _, err = r.rootCause(ctx, id, slices.Concat(rollbackStarts, operationStarts), true)
 	}
 	if usesProvider {
@@ -130,7 +126,7 @@ func (p *page) cause(lead string, event *resource, rootStack string, now time.Ti
 	if event.Stack != rootStack {
 		subject += " in nested stack " + event.Stack
 	}
-	p.paragraph(color.FgRed, "  ", "✗ "+lead+subject+" was "+event.Status+" ("+moment(event.Time, now)+")")
+	p.paragraph(color.FgRed, "  ", "✗ "+lead+subject+" was "+string(event.Status)+" ("+moment(event.Time, now)+")")
 	for line := range strings.Lines(event.Reason) {
 		if !strings.HasPrefix(line, "    at ") { // The CDK's framework adds its own stack trace.
 			p.paragraph(color.Reset, "      ", strings.TrimSpace(line))

@@ -75,7 +75,7 @@ func findInStack(ctx context.Context, r *region, nameOrID string) (*fleet, []*re
 	var readers []*reader
 	for _, cluster := range clusters {
 		usesProvider = usesProvider || spec.IsOurs(cluster.Type)
-		readers = append(readers, &reader{region: r, cluster: cluster.physicalID, holder: cluster, mayBeGone: hasFailed(cluster.Status)})
+		readers = append(readers, &reader{region: r, cluster: cluster.physicalID, holder: cluster, mayBeGone: cluster.Status.HasFailed()})
 	}
 	if f.Failure, err = r.diagnose(ctx, stack, usesProvider); err != nil {
 		f.Notes = []string{"could not read why the stack failed: " + eksclient.Explain(err)}

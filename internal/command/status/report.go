@@ -8,6 +8,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/eks/types"
 
 	"github.com/ekscfn/ekscfn/internal/command/cli"
+	"github.com/ekscfn/ekscfn/pkg/cfn"
 )
 
 // report is what the command prints. Its JSON form is documented in docs/status.md.
@@ -100,7 +101,7 @@ func (r report) isBusy() bool {
 	return slices.Contains(changing, r.Status) ||
 		slices.ContainsFunc(r.Updates, update.isRunning) ||
 		r.Deploy != nil && (r.Deploy.State == running || r.Deploy.hasRunningStep()) ||
-		r.Owner != nil && isInProgress(r.Owner.StackStatus)
+		r.Owner != nil && cfn.StackStatus(r.Owner.StackStatus).InProgress()
 }
 
 func supportOf(o observation) *support {

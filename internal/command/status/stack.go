@@ -21,12 +21,12 @@ import (
 
 // resource is a resource of a stack and, if it comes from an event, what the event says.
 type resource struct {
-	Stack     string    `json:"stack"`
-	LogicalID string    `json:"logicalId"`
-	Type      string    `json:"type"`
-	Status    string    `json:"status"`
-	Reason    string    `json:"reason"`
-	Time      time.Time `json:"time"`
+	Stack     string          `json:"stack"`
+	LogicalID string          `json:"logicalId"`
+	Type      string          `json:"type"`
+	Status    cfn.StackStatus `json:"status"`
+	Reason    string          `json:"reason"`
+	Time      time.Time       `json:"time"`
 
 	stackID, physicalID string
 }
@@ -58,7 +58,7 @@ func (r *region) clustersOf(ctx context.Context, stackID string) (clusters []res
 		for _, summary := range page.StackResourceSummaries {
 			found := resource{
 				Stack: stackName(stackID), LogicalID: aws.ToString(summary.LogicalResourceId), Type: aws.ToString(summary.ResourceType),
-				Status: string(summary.ResourceStatus), stackID: stackID, physicalID: aws.ToString(summary.PhysicalResourceId),
+				Status: cfn.StackStatus(summary.ResourceStatus), stackID: stackID, physicalID: aws.ToString(summary.PhysicalResourceId),
 			}
 			switch kind, _ := spec.KindOf(found.Type); {
 			case summary.ResourceStatus == types.ResourceStatusDeleteComplete:
@@ -78,8 +78,8 @@ func (r *region) clustersOf(ctx context.Context, stackID string) (clusters []res
 
 // The statuses with which a stack begins an operation, and with which it begins to undo one.
 var (
-	operationStarts = []string{"CREATE_IN_PROGRESS", "UPDATE_IN_PROGRESS", "DELETE_IN_PROGRESS", "IMPORT_IN_PROGRESS"}
-	rollbackStarts  = []string{"ROLLBACK_IN_PROGRESS", "UPDATE_ROLLBACK_IN_PROGRESS", "IMPORT_ROLLBACK_IN_PROGRESS"}
+	operationStarts = []cfn.StackStatus{"CREATE_IN_PROGRESS", "UPDATE_IN_PROGRESS", "DELETE_IN_PROGRESS", "IMPORT_IN_PROGRESS"}
+	rollbackStarts  = []cfn.StackStatus{"ROLLBACK_IN_PROGRESS", "UPDATE_ROLLBACK_IN_PROGRESS", "IMPORT_ROLLBACK_IN_PROGRESS"}
 
 	// cancelled is the reason of a resource that failed only because another had.
 	cancelled = regexp.MustCompile(`^Resource \w+ cancell?ed`)
@@ -87,12 +87,12 @@ var (
 
 // explainsFailure includes the start of a rollback, whose reason is the only one if no resource failed.
 func (r resource) explainsFailure() bool {
-	isFailure := hasFailed(r.Status) || r.isTheStack() && slices.Contains(rollbackStarts, r.Status)
+	isFailure := r.Status.HasFailed() || r.isTheStack() && slices.Contains(rollbackStarts, r.Status)
 	return isFailure && r.Reason != "" && !cancelled.MatchString(r.Reason)
 }
 
 // firstFailure returns the first real reason since the stack last had one of some statuses, and when that was.
-func (r *region) firstFailure(ctx context.Context, stackID string, since []string) (first *resource, began time.Time, _ error) {
+func (r *region) firstFailure(ctx context.Context, stackID string, since []cfn.StackStatus) (first *resource, began time.Time, _ error) {
 	pages := cloudformation.NewDescribeStackEventsPaginator(r.cloudFormation, &cloudformation.DescribeStackEventsInput{StackName: &stackID})
 	for pages.HasMorePages() {
 		page, err := pages.NextPage(ctx)
@@ -102,7 +102,7 @@ func (r *region) firstFailure(ctx context.Context, stackID string, since []strin
 		for _, e := range page.StackEvents { // The newest comes first.
 			event := resource{
 				Stack: stackName(stackID), LogicalID: aws.ToString(e.LogicalResourceId), Type: aws.ToString(e.ResourceType),
-				Status: string(e.ResourceStatus), Reason: aws.ToString(e.ResourceStatusReason), Time: aws.ToTime(e.Timestamp),
+				Status: cfn.StackStatus(e.ResourceStatus), Reason: aws.ToString(e.ResourceStatusReason), Time: aws.ToTime(e.Timestamp),
 				stackID: stackID, physicalID: aws.ToString(e.PhysicalResourceId),
 			}
 			if event.isTheStack() && slices.Contains(since, event.Status) {
@@ -116,13 +116,13 @@ func (r *region) firstFailure(ctx context.Context, stackID string, since []strin
 }
 
 // rootCause follows a failure into nested stacks, of which a parent says only that they failed.
-func (r *region) rootCause(ctx context.Context, stackID string, since []string, inRollback bool) (*resource, time.Time, error) {
+func (r *region) rootCause(ctx context.Context, stackID string, since []cfn.StackStatus, inRollback bool) (*resource, time.Time, error) {
 	cause, began, err := r.firstFailure(ctx, stackID, since)
 	if cause == nil || !cause.isNestedStack() {
 		return cause, began, err
 	}
 	if !inRollback { // The rollback of a nested stack's creation is a later operation of its own, a deletion.
-		since = []string{strings.TrimSuffix(cause.Status, "FAILED") + "IN_PROGRESS"}
+		since = []cfn.StackStatus{cfn.StackStatus(strings.Replace(string(cause.Status), "FAILED", "IN_PROGRESS", 1))}
 	}
 	inner, _, err := r.rootCause(ctx, cause.physicalID, since, inRollback)
 	if inner == nil || inner.isTheStack() { // The parent's event repeats the nested stack's own reason.

@@ -9,13 +9,14 @@ import (
 	"github.com/ekscfn/ekscfn/internal/template"
 	"github.com/ekscfn/ekscfn/pkg/policy"
 	"github.com/ekscfn/ekscfn/pkg/spec"
+	"github.com/ekscfn/ekscfn/pkg/validation"
 )
 
 // attributeProblems finds each attribute that a resource or output reads from a
 // cluster or profile and will not get. CloudFormation notices only after it has
 // created the cluster, and then rolls back.
-func (c *stackChecker) attributeProblems(name string, definition *yaml.Node) []template.Problem {
-	created := assumingCreated(c.stack, definition)
+func attributeProblems(stack *template.Stack, name string, definition *yaml.Node) []template.Problem {
+	created := assumingCreated(stack, definition)
 	if created == nil {
 		return nil
 	}
@@ -24,14 +25,14 @@ func (c *stackChecker) attributeProblems(name string, definition *yaml.Node) []t
 		if reference.Attribute == "" {
 			continue
 		}
-		if message := c.missingAttributeMessage(created, reference); message != "" {
+		if message := missingAttributeMessage(created, reference); message != "" {
 			problems = append(problems, template.Problem{Position: reference.At, LogicalID: name, Message: message})
 		}
 	}
 	return problems
 }
 
-func (c *stackChecker) missingAttributeMessage(stack *template.Stack, reference template.Reference) string {
+func missingAttributeMessage(stack *template.Stack, reference template.Reference) string {
 	kind, ours := spec.KindOf(stack.Declaration(reference.Name).Type)
 	if !ours {
 		return ""
@@ -46,7 +47,7 @@ func (c *stackChecker) missingAttributeMessage(stack *template.Stack, reference 
 	switch i := slices.IndexFunc(attributes, func(a spec.Attribute) bool { return a.Name == reference.Attribute }); {
 	case i < 0:
 		return fmt.Sprintf("%s has no attribute %s; did you mean %s?", reference.Name, reference.Attribute, nearestAttribute(reference.Attribute, attributes))
-	case attributes[i].NeedsLateInitialize && c.properties(stack, reference.Name).forbids(policy.LateInitialize):
+	case attributes[i].NeedsLateInitialize && read(stack.Resource(reference.Name), validation.Options{}).forbids(policy.LateInitialize):
 		return fmt.Sprintf("%s has the attribute %s only if its ManagementPolicies allow LateInitialize", reference.Name, reference.Attribute)
 	}
 	return ""

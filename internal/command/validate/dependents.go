@@ -17,13 +17,8 @@ import (
 
 // checkDependents assesses each node group, add-on and so on as if it were created.
 func (c *checker) checkDependents(stack *template.Stack) {
-	declarations := stack.Declarations()
-	clusters := slices.DeleteFunc(slices.Clone(declarations), func(d template.Declaration) bool {
-		kind, _ := spec.KindOf(d.Type)
-		return kind != spec.KindCluster && d.Type != native.ClusterType
-	})
-	holders := map[string]template.Declaration{}
-	for _, d := range declarations {
+	clusters, holders := clustersByName(stack), map[string]template.Declaration{}
+	for _, d := range stack.Declarations() {
 		dependent := native.DependentOf(d.Type)
 		if dependent == nil || stack.Err() != nil {
 			continue
@@ -33,7 +28,7 @@ func (c *checker) checkDependents(stack *template.Stack) {
 			continue
 		}
 		r := created.Resource(d.LogicalID)
-		change := changeCreating(created, r, dependent, clusters)
+		change := creationOf(created, r, clusters[dependent.ClusterName(r.Properties).Fingerprint()])
 		key := dependent.Key(r.Properties)
 		if holder, held := holders[key]; !held {
 			holders[key] = d
@@ -60,27 +55,30 @@ func (c *checker) reportFindings(r *template.Resource, dependent *native.Depende
 	}
 }
 
-// changeCreating describes the creation of a dependent, in its cluster if the template has that.
-func changeCreating(stack *template.Stack, r *template.Resource, dependent *native.Dependent, clusters []template.Declaration) native.Change {
-	change, name := native.Change{New: r.Properties}, dependent.ClusterName(r.Properties)
-	for _, d := range clusters {
-		created := assumingCreated(stack, d.Node)
-		if created == nil {
+// clustersByName finds each cluster by the fingerprint of any value that is sure to be its name.
+func clustersByName(stack *template.Stack) map[string]template.Declaration {
+	clusters := map[string]template.Declaration{}
+	for _, d := range stack.Declarations() {
+		if kind, _ := spec.KindOf(d.Type); kind != spec.KindCluster && d.Type != native.ClusterType {
 			continue
 		}
-		if cluster := created.Resource(d.LogicalID); isNameOf(created, cluster, name) {
-			change.After = statedCluster(cluster)
-			change.New = withVersion(r.Properties, created.Attribute(d.LogicalID, "Version"), change.After.Version)
-			break
+		if created := assumingCreated(stack, d.Node); created != nil {
+			for _, name := range []*template.Value{created.Attribute(d.LogicalID, ""), created.Attribute(d.LogicalID, "Name"), configOf(created.Resource(d.LogicalID)).Find(spec.Name)} {
+				clusters[name.Fingerprint()] = d
+			}
 		}
 	}
-	return change
+	delete(clusters, new(template.Value).Fingerprint()) // An absent name is no cluster's.
+	return clusters
 }
 
-func isNameOf(stack *template.Stack, cluster *template.Resource, name *template.Value) bool {
-	return name.Kind != template.Absent && slices.ContainsFunc(
-		[]*template.Value{stack.Attribute(cluster.LogicalID, ""), stack.Attribute(cluster.LogicalID, "Name"), configOf(cluster).Find(spec.Name)},
-		func(v *template.Value) bool { return template.Same(v, name) })
+// creationOf describes the creation of a dependent. The cluster is zero if the template lacks it.
+func creationOf(stack *template.Stack, r *template.Resource, cluster template.Declaration) native.Change {
+	if stack = assumingCreated(stack, cluster.Node); cluster.Node == nil || stack == nil {
+		return native.Change{New: r.Properties}
+	}
+	stated := statedCluster(stack.Resource(cluster.LogicalID))
+	return native.Change{New: withVersion(r.Properties, stack.Attribute(cluster.LogicalID, "Version"), stated.Version), After: stated}
 }
 
 func configOf(cluster *template.Resource) *template.Value {

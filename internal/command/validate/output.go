@@ -18,21 +18,14 @@ import (
 type result struct {
 	File string `json:"file"`
 	// Stack names a stack of a cloud assembly, or a nested stack: "Prod/Eks".
-	Stack      string             `json:"stack,omitempty"`
-	Valid      bool               `json:"valid"`
-	Clusters   int                `json:"clusters"`
-	Profiles   int                `json:"profiles"`
-	Dependents int                `json:"dependents"`
-	Problems   []template.Problem `json:"problems"`
-	Warnings   []template.Problem `json:"warnings"`
-	Notes      []template.Problem `json:"notes"`
+	Stack string `json:"stack,omitempty"`
+	Valid bool   `json:"valid"`
+	Report
 }
 
-func resultOf(file, stack string, report Report) result {
-	return result{
-		File: file, Stack: stack, Valid: len(report.Problems) == 0, Clusters: report.Clusters, Profiles: report.Profiles, Dependents: report.Dependents,
-		Problems: cli.OrEmpty(report.Problems), Warnings: cli.OrEmpty(report.Warnings), Notes: cli.OrEmpty(report.Notes),
-	}
+func resultOf(file, stack string, r Report) result {
+	r.Problems, r.Warnings, r.Notes = cli.OrEmpty(r.Problems), cli.OrEmpty(r.Warnings), cli.OrEmpty(r.Notes)
+	return result{file, stack, len(r.Problems) == 0, r}
 }
 
 func (r result) isEmpty() bool {
@@ -45,10 +38,10 @@ func unreadableResults(err error) []result {
 	for _, cause := range cli.Causes(err) {
 		problem, _ := errors.AsType[template.Problem](cause)
 		if len(results) == 0 || results[len(results)-1].File != problem.File {
-			results = append(results, result{File: problem.File, Warnings: []template.Problem{}, Notes: []template.Problem{}})
+			results = append(results, resultOf(problem.File, "", Report{}))
 		}
 		last := &results[len(results)-1]
-		last.Problems = append(last.Problems, problem)
+		last.Problems, last.Valid = append(last.Problems, problem), false
 	}
 	return results
 }

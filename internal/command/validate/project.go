@@ -38,7 +38,7 @@ func checkTree(tree *project.Tree, rootName string) []result {
 	var results []result
 	for _, stack := range tree.Stacks() {
 		report := Stack(stack.Stack)
-		if report.Err != nil {
+		if stack.Err() != nil {
 			return nil // The stacks share a budget, so none of their results can be trusted.
 		}
 		report.Notes = append(report.Notes, unopenedStacks(tree, stack)...)

@@ -20,14 +20,14 @@ import (
 
 // Report is what was found in one template.
 type Report struct {
-	// Dependents counts the node groups, add-ons and other native resources that belong to a cluster.
-	Clusters, Profiles, Dependents int
-	// Problems and Warnings are in the order of the file.
-	Problems, Warnings []template.Problem
-	// Notes say what was not checked.
-	Notes []template.Problem
-	// Err is set, and nothing else, if the template is too large to evaluate.
-	Err error
+	Clusters int `json:"clusters"`
+	Profiles int `json:"profiles"`
+	// Dependents are the node groups, add-ons and other native resources that belong to a cluster.
+	Dependents int `json:"dependents"`
+	// Problems and Warnings are in the order of the file. Notes say what was not checked.
+	Problems []template.Problem `json:"problems"`
+	Warnings []template.Problem `json:"warnings"`
+	Notes    []template.Problem `json:"notes"`
 }
 
 // Template is Stack for a template with these parameters and its defaults.
@@ -36,7 +36,7 @@ func Template(doc *template.Document, parameters template.Parameters) Report {
 }
 
 // Stack checks each cluster and profile twice: as the stack would deploy it, and
-// then branch by branch with no parameter known.
+// then branch by branch with no parameter known. The report means nothing if the stack has an Err.
 func Stack(deployed *template.Stack) Report {
 	withoutParameters := deployed.WithOptions(func(o *template.Options) { o.Parameters, o.IgnoreDefaults = nil, true })
 	c := checker{reported: map[template.Problem]bool{}}
@@ -58,9 +58,6 @@ func Stack(deployed *template.Stack) Report {
 	c.checkDependents(withoutParameters)
 	if len(ours) > 0 {
 		c.checkOrder(deployed.WithOptions(func(o *template.Options) { o.Guess = true }), ours)
-	}
-	if err := deployed.Err(); err != nil {
-		return Report{Err: err}
 	}
 	for _, list := range [][]template.Problem{c.Problems, c.Warnings} {
 		slices.SortStableFunc(list, func(a, b template.Problem) int { return a.Compare(b.Position) })

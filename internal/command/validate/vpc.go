@@ -2,7 +2,6 @@ package validate
 
 import (
 	"net/netip"
-	"slices"
 
 	"github.com/ekscfn/ekscfn/internal/template"
 	"github.com/ekscfn/ekscfn/pkg/spec"
@@ -15,8 +14,10 @@ func (p *properties) vpcRanges(stack *template.Stack) []netip.Prefix {
 	if config.RemoteNetworkConfig == nil && spec.OrZero(config.KubernetesNetworkConfig).ServiceIpv4Cidr == nil {
 		return nil // There is nothing to compare them with.
 	}
-	subnets := p.locations.nearest("Config." + spec.SubnetIDs).value
-	clusterVPC := vpcOf(stack, subnets.Items)
+	var clusterVPC *template.Value
+	for _, subnet := range referredTo(stack, p.locations.nearest("Config."+spec.SubnetIDs).value, func(t string) bool { return t == "AWS::EC2::Subnet" }) {
+		clusterVPC = subnet.Properties.Get("VpcId")
+	}
 
 	var ranges []netip.Prefix
 	for _, d := range stack.Declarations() {
@@ -33,15 +34,4 @@ func (p *properties) vpcRanges(stack *template.Stack) []netip.Prefix {
 		}
 	}
 	return ranges
-}
-
-// vpcOf returns the VpcId of the first of these subnets that the template defines, or nil.
-func vpcOf(stack *template.Stack, subnets []*template.Value) *template.Value {
-	for _, d := range stack.Declarations() {
-		isThis := func(subnet *template.Value) bool { return template.Same(subnet, stack.Attribute(d.LogicalID, "")) }
-		if d.Type == "AWS::EC2::Subnet" && slices.ContainsFunc(subnets, isThis) {
-			return stack.Resource(d.LogicalID).Properties.Get("VpcId")
-		}
-	}
-	return nil
 }

@@ -66,13 +66,21 @@ func standIn(key string, v *template.Value) string {
 	return fmt.Sprint(sent)
 }
 
-// nativeAttribute answers Ref and Fn::GetAtt where a made-up value would hide what a deploy does.
-// It returns nil for the others.
+// nativeAttribute answers Ref and Fn::GetAtt where a made-up value would hide what a deploy
+// does: an alias's name, and a launch template's latest version. It returns nil for the others.
 func nativeAttribute(tree *project.Tree, path, attribute string) *template.Value {
-	if tree.Declaration(path).Type == native.AliasType && attribute == "" {
+	resourceType := tree.Declaration(path).Type
+	if resourceType == native.AliasType && attribute == "" {
 		return tree.Resource(path).Properties.Get("AliasName")
 	}
-	return versionedAttribute(tree, path, attribute)
+	symbol := template.ResourceSymbol(path, attribute)
+	for _, property := range native.PropertiesBehind(resourceType, attribute) {
+		symbol.Revision += tree.Resource(path).Properties.Get(property).Fingerprint()
+	}
+	if symbol.Revision == "" {
+		return nil
+	}
+	return template.NewUnknown(symbol)
 }
 
 // keysAndAliases returns the resources that a stack lists although it sends them no events.
@@ -93,20 +101,6 @@ func keysAndAliases(tree *project.Tree, order []template.Declaration) (listed []
 		listed = append(listed, resource)
 	}
 	return listed
-}
-
-// versionedAttribute answers Fn::GetAtt for an attribute that an update in place
-// changes, such as a launch template's latest version. It returns nil for others.
-func versionedAttribute(tree *project.Tree, path, attribute string) *template.Value {
-	behind := native.PropertiesBehind(tree.Declaration(path).Type, attribute)
-	if len(behind) == 0 {
-		return nil
-	}
-	symbol := template.ResourceSymbol(path, attribute)
-	for _, property := range behind {
-		symbol.Revision += tree.Resource(path).Properties.Get(property).Fingerprint()
-	}
-	return template.NewUnknown(symbol)
 }
 
 // subnetVPCs returns a made-up VPC ID for the made-up ID of each subnet that a template defines.
