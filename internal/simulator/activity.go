@@ -117,9 +117,6 @@ func (s *Simulator) Updates(cluster string) []Activity {
 // Created returns the names of the clusters that CreateCluster has been accepted for, in order.
 func (s *Simulator) Created() []string { return s.clustersWith(ClusterCreation) }
 
-// Resources is Created.
-func (s *Simulator) Resources() []string { return s.Created() }
-
 // Deleted does the same for DeleteCluster.
 func (s *Simulator) Deleted() []string { return s.clustersWith(ClusterDeletion) }
 

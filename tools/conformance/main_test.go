@@ -79,7 +79,7 @@ func TestARunStartsWithTheCostAndEndsWithTheTable(t *testing.T) {
 	var out strings.Builder
 	assert.Equal(t, allHeld, run(slices.Concat(role, subnets, accept), virtualClock{Simulator: sim}, &out))
 	assert.Regexp(t, `(?s)\$0\.10 an hour.*Creating cluster.*\nASSUMPTION +OUTCOME.*\ndefaults +held .* 0 did not hold.*is left\.\n$`, out.String())
-	assert.NotEmpty(t, sim.Resources())
+	assert.NotEmpty(t, sim.Created())
 	assert.Empty(t, sim.Clusters())
 }
 
@@ -94,6 +94,6 @@ func TestAnInterruptStopsTheTestsAndCleansUp(t *testing.T) {
 	var out strings.Builder
 	assert.Equal(t, notAllHeld, run(slices.Concat(role, subnets, accept), virtualClock{sim, interrupt}, &out))
 	assert.Contains(t, out.String(), "The run stopped early")
-	assert.Len(t, sim.Resources(), 1)
+	assert.Len(t, sim.Created(), 1)
 	assert.Empty(t, sim.Clusters())
 }
