@@ -215,10 +215,15 @@ func TestProtectionIsLiftedOnlyInTheRollbackOfTheCreation(t *testing.T) {
 			w.sim.SetStackStatus(w.ID(), "CREATE_IN_PROGRESS")
 			w.sim.Inject(simulator.Fault{Operation: "DescribeStacks", Stale: true, Times: 2})
 		}, protected, true},
-		"the stack is deleted":       {"DELETE_IN_PROGRESS", func(*world) {}, protected, false},
-		"the stack cannot be read":   {rollback, func(w *world) { w.sim.Deny("DescribeStacks") }, protected, false},
-		"the cluster is in use":      {rollback, func(w *world) { require.NoError(t, w.sim.Age("prod", 48*time.Hour)) }, protected, false},
-		"it has been updated since":  {rollback, func(w *world) { w.succeeds(cluster(named, protected, apiLogs)) }, protected, false},
+		"the stack is deleted":     {"DELETE_IN_PROGRESS", func(*world) {}, protected, false},
+		"the stack cannot be read": {rollback, func(w *world) { w.sim.Deny("DescribeStacks") }, protected, false},
+		"the cluster is in use":    {rollback, func(w *world) { require.NoError(t, w.sim.Age("prod", 48*time.Hour)) }, protected, false},
+		"a retry has updated it":   {rollback, func(w *world) { w.succeeds(cluster(named, protected, apiLogs)) }, protected, true},
+		"a retry has adopted it": {rollback, func(w *world) {
+			w.succeeds(with(cluster(named, protected), `"ManagementPolicies": ["Observe"]`))
+			w.removeTags()
+			w.succeeds(cluster(named, protected))
+		}, protected, false},
 		"it has lost its tags":       {rollback, (*world).removeTags, protected, true},
 		"someone protected it since": {rollback, func(*world) {}, "", false},
 	} {

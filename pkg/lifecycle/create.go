@@ -80,7 +80,7 @@ func (d *decision) claim(ref Ref, left cfn.Work) {
 // createdAlready decides whose resource has the name.
 func (d *decision) createdAlready(live resource) *Action {
 	switch reason := d.reasonToMakeRoom(live); {
-	case live.record.Request.ID == d.id, d.new.name == "", d.stage.hasStarted():
+	case live.record.Request.ID == d.id && live.record.Request.Kind == state.Create, d.new.name == "", d.stage.hasStarted():
 		// This request made it, as its record, its generated name or onEvent shows.
 	case d.stage.isPoll() && live.ownership == untagged && live.profile != nil && plan.Describes(d.new.profile, live.profile):
 		// The name was free at first, and the role may not tag.
@@ -91,7 +91,9 @@ func (d *decision) createdAlready(live resource) *Action {
 		d.claim(live.ref, cfn.Creating)
 		return d.remove(live, reason)
 	case d.leftBehind(live):
-		return d.takeBackProfile(live)
+		if next := d.takeBackProfile(live); next != nil {
+			return next
+		}
 	case d.stage.isPoll() && d.awaitCreationTags(live) != nil: // An earlier poll may have created it.
 		return d.awaitCreationTags(live)
 	default:
@@ -171,7 +173,7 @@ func (d *decision) markReported(live resource) *Action {
 	return d.changeTags(call)
 }
 
-// takeBackProfile returns a named profile to a cluster in which it left one behind.
+// takeBackProfile returns a named profile to a cluster in which it left one behind, and nil once that is done.
 func (d *decision) takeBackProfile(live resource) *Action {
 	cluster, next := d.readIfAllowed(Ref{Cluster: live.ref.Cluster})
 	if next != nil {
@@ -182,5 +184,8 @@ func (d *decision) takeBackProfile(live resource) *Action {
 		return refuse(back.Refusals...)
 	}
 	w := work{live: live, request: d.newRecord(state.Update).After(live.record.Request), step: state.Step{Request: d.id, Finished: true}}
-	return cmp.Or(d.changeTags(live.tagCall(back.Retag())), d.save(w), wait(""))
+	if live.record.Request.ID == d.id {
+		w.request = live.record.Request
+	}
+	return cmp.Or(d.save(w), d.changeTags(live.tagCall(back.Retag())))
 }

@@ -37,7 +37,8 @@ func (r Request) intentOfHistory(live resource) intent {
 		return r.intentOfReversal(last)
 	case request.Kind == state.Rollback && request.To == updated && old != updated:
 		return toRollBack // It is being continued.
-	case request.From == old && old != updated, request.To == old && !last.leadsBackToSameMeaning():
+	// The retry of a replacement has the physical ID of the old resource, which is not the one that it created.
+	case request.From == old && old != updated && request.Kind != state.Create, request.To == old && !last.leadsBackToSameMeaning():
 		return toDeploy
 	case request.To == updated && r.old.Allows(policy.Update):
 		// Its deploy failed before it was recorded. The end of a pause also leads to

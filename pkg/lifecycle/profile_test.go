@@ -226,6 +226,19 @@ func TestAProfileThatMovesBackGetsTheTemplatesTagsOrIsRefused(t *testing.T) {
 	assert.Equal(t, []string{"2", ""}, []string{tags["a"], tags["b"]})
 }
 
+func TestAProfileThatMovesBackIsRecordedBeforeItsTagsChange(t *testing.T) {
+	w := withClusters(t)
+	w.succeeds(profile(web, `"tags": {"a": "1"}`))
+	w.succeeds(profile(web, nextCluster))
+	w.sim.TakeCalls()
+
+	w.succeeds(profile(web))
+
+	writes := slices.DeleteFunc(w.sim.Calls(), func(call simulator.Call) bool { return !call.Writes() || call.Cluster != "prod" })
+	assert.Contains(t, writes[0].Body, "ekscfn:request")
+	assert.NotContains(t, w.sim.Profiles("prod")["web"].Tags, "a")
+}
+
 func TestADeployFindsTheProfileOfAMoveThatNeverHappened(t *testing.T) {
 	for reason, arrange := range map[string]func(*world){
 		"as it was created": func(w *world) { w.succeeds(profile(web)) },
@@ -250,4 +263,16 @@ func TestAnUntaggedProfileIsDeletedWithThePropertiesOfADeployThatWasRefused(t *t
 	assert.Empty(t, w.delete())
 
 	assert.Empty(t, w.profiles("prod"))
+}
+
+func TestARollbackThatCannotReadItsStackDoesNotRepeatAnEarlierReplacement(t *testing.T) {
+	first, second := profile(`"subnets": ["subnet-0a"]`), profile()
+	w := withClusters(t)
+	w.succeeds(first)
+	w.succeeds(second)
+	w.sim.Deny("DescribeStacks")
+
+	require.NoError(t, w.send(w.event(cfn.Update, rollingBack, w.Resources()[0].PhysicalID, second, first)))
+
+	assert.Len(t, w.sim.Profiles("prod"), 1)
 }

@@ -8,15 +8,13 @@ import (
 
 	"github.com/ekscfn/ekscfn/pkg/eksclient"
 	"github.com/ekscfn/ekscfn/pkg/refusal"
-	"github.com/ekscfn/ekscfn/pkg/state"
 )
 
 // liftProtectionOrRefuse lifts deletion protection in one case only: the stack is rolling
 // back the creation that turned it on, and the cluster is not in use.
 func (d *decision) liftProtectionOrRefuse(live resource) *Action {
 	protected := refuse(refusal.New(refusal.Protected, live.ref.String()))
-	isAsCreated := cmp.Or(live.record.Request.Kind, state.Create) == state.Create // Its tags may have been removed.
-	if d.intent != toDelete || !isAsCreated || !aws.ToBool(d.new.cluster.Config.DeletionProtection) {
+	if d.intent != toDelete || live.record.Request.Adopted || !aws.ToBool(d.new.cluster.Config.DeletionProtection) {
 		return protected
 	}
 	if signs, next := d.signsOfUse(live); next != nil || signs != "" {
