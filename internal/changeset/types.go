@@ -36,15 +36,20 @@ func KindOf(resourceType string) spec.Kind {
 	return kind
 }
 
-// opaqueTypes may be or hold a cluster, but plan cannot look into them: stack
-// sets, Service Catalog products, modules from the registry or from a file, and
-// other providers' clusters, such as eksctl's Custom::EksCluster.
-var opaqueTypes = regexp.MustCompile(
-	`^AWS::CloudFormation::StackSet$|^AWS::ServiceCatalog::CloudFormationProvisionedProduct$|::MODULE$|^LocalModule$|(?i:\.(ya?ml|json|template)$|eks[-_:]*cluster$)`)
+// opaqueTypes are modules, from the registry or from a file, and other providers' clusters, such as eksctl's Custom::EksCluster.
+var opaqueTypes = regexp.MustCompile(`::MODULE$|^LocalModule$|(?i:\.(ya?ml|json|template)$|eks[-_:]*cluster$)`)
+
+// isOpaque is true of the types that may be or hold a cluster, and that do not show it.
+func isOpaque(resourceType string) bool {
+	if service, isAWS := strings.CutPrefix(resourceType, "AWS::"); isAWS && !strings.HasSuffix(service, "::MODULE") {
+		return service == "CloudFormation::StackSet" || service == "ServiceCatalog::CloudFormationProvisionedProduct"
+	}
+	return opaqueTypes.MatchString(resourceType)
+}
 
 // MayBeOrHoldCluster reports whether resources of a type are, or may hold, clusters or profiles.
 func MayBeOrHoldCluster(resourceType string) bool {
-	return KindOf(resourceType) != "" || project.IsNestedStack(resourceType) || opaqueTypes.MatchString(resourceType)
+	return KindOf(resourceType) != "" || project.IsNestedStack(resourceType) || isOpaque(resourceType)
 }
 
 // ConfigOf returns the settings of a cluster or profile.

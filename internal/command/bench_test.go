@@ -94,3 +94,46 @@ func benchmarkCommand(b *testing.B, size int, args ...string) {
 		}
 	})
 }
+
+// writeAssembly writes a cloud assembly. Each stack has a cluster at this version, a node
+// group and roles, and imports a value from the stack before it.
+func writeAssembly(b *testing.B, stacks, resources int, version string) string {
+	b.Helper()
+	const (
+		role = `"Role%d": {"Type": "AWS::IAM::Role", "Properties": {"RoleName": {"Fn::Sub": "${AWS::StackName}-%[1]d"}, "AssumeRolePolicyDocument":
+  {"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Action": "sts:AssumeRole", "Principal": {"Service": {"Fn::Sub": "eks.${AWS::URLSuffix}"}}}]}}}`
+		nodes = `"Nodes": {"Type": "AWS::EKS::Nodegroup", "Properties": {"ClusterName": {"Ref": "Cluster0"},
+  "Version": {"Fn::GetAtt": ["Cluster0", "Version"]}, "NodeRole": {"Fn::ImportValue": "role%d"}}}`
+		stack = `{"Resources": {%s, %s}, "Outputs": {"Role": {"Value": {"Fn::GetAtt": ["Role1", "Arn"]}, "Export": {"Name": "role%d"}}}}`
+	)
+	entries := []string{strings.ReplaceAll(fmt.Sprintf(benchCluster, 0, `{"Fn::GetAtt": ["Role0", "Arn"]}`), "VERSION", version)}
+	for i := range resources - 2 {
+		entries = append(entries, fmt.Sprintf(role, i))
+	}
+	folder := b.TempDir()
+	var artifacts []string
+	for i := range stacks {
+		text := fmt.Sprintf(stack, strings.Join(entries, ",\n"), fmt.Sprintf(nodes, i-1), i)
+		require.NoError(b, os.WriteFile(filepath.Join(folder, fmt.Sprint(i, ".json")), []byte(text), 0o600))
+		artifacts = append(artifacts, fmt.Sprintf(`"Stack%03d": {"type": "aws:cloudformation:stack", "properties": {"templateFile": "%[1]d.json"}}`, i))
+	}
+	require.NoError(b, os.WriteFile(filepath.Join(folder, "manifest.json"), []byte(`{"artifacts": {`+strings.Join(artifacts, ",")+"}}"), 0o600))
+	return folder
+}
+
+// BenchmarkLargeProject upgrades a cluster in each stack. Its peak memory should not grow with the number of stacks.
+func BenchmarkLargeProject(b *testing.B) {
+	for _, size := range []struct{ stacks, resources int }{{50, 200}, {200, 500}} {
+		b.Run(fmt.Sprintf("%d stacks of %d resources", size.stacks, size.resources), func(b *testing.B) {
+			old, updated := writeAssembly(b, size.stacks, size.resources, "1.32"), writeAssembly(b, size.stacks, size.resources, "1.33")
+			for b.Loop() {
+				var out strings.Builder
+				root := newRoot("")
+				root.SetArgs([]string{"plan", old, updated})
+				root.SetOut(&out)
+				require.NoError(b, root.Execute())
+				require.Contains(b, out.String(), fmt.Sprintf("Plan: %d to update.", 2*size.stacks))
+			}
+		})
+	}
+}

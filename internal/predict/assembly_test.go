@@ -5,8 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stretchr/testify/require"
-
 	"github.com/ekscfn/ekscfn/internal/command/cli"
 )
 
@@ -43,38 +41,4 @@ func TestAssemblies(t *testing.T) {
 		{reason: "both sides lack a lookup", both: lookup, actions: "App/Cluster: none; Staged/Cluster: none", says: "dummy values for vpc-provider"},
 		{reason: "one side lacks a lookup", change: lookup, status: cli.Unknown, actions: "new: unknown; App/Cluster: none; Staged/Cluster: none"},
 	})
-}
-
-// largeAssembly has stacks with a cluster and 200 other resources each, in about 55 kB.
-func largeAssembly(stacks int) files {
-	text := "Resources:\n  Cluster:" + clusterResource("!GetAtt Role0.Arn")
-	for i := range 200 {
-		text += fmt.Sprintf(`  Role%d:
-    Type: AWS::IAM::Role
-    Properties:
-      RoleName: !Sub "${AWS::StackName}-%[1]d"
-      AssumeRolePolicyDocument:
-        Version: "2012-10-17"
-        Statement:
-          - {Effect: Allow, Action: "sts:AssumeRole", Principal: {Service: !Sub "eks.${AWS::URLSuffix}"}}
-`, i)
-	}
-	assembly := files{}
-	var artifacts []string
-	for i := range stacks {
-		name := fmt.Sprint("Stack", i)
-		assembly[name+".yaml"], artifacts = text, append(artifacts, stackArtifact(name, anywhere))
-	}
-	assembly["manifest.json"] = manifest(artifacts...)
-	return assembly
-}
-
-func BenchmarkFiftyStacks(b *testing.B) {
-	b.Chdir(b.TempDir())
-	old := largeAssembly(50)
-	old.write(b, "old")
-	old.edited(b, edit{"1.35", "1.36"}).write(b, "new")
-	for b.Loop() {
-		require.Equal(b, 50, strings.Count(run(b, "old", "new").actions, "update"))
-	}
 }

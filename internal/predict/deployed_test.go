@@ -106,7 +106,11 @@ func TestStacksAreReadConcurrently(t *testing.T) {
 	account := simulator.New(simulator.Options{})
 	serve(t, account)
 	t.Chdir(t.TempDir())
-	largeAssembly(deployed.ConcurrentReads).write(t, ".")
+	var artifacts []string
+	for i := range deployed.ConcurrentReads {
+		artifacts = append(artifacts, strings.Replace(stackArtifact("app", anywhere), `"app"`, fmt.Sprintf(`"app%d"`, i), 1))
+	}
+	files{"manifest.json": manifest(artifacts...), "app.yaml": plainProject[rootFile]}.write(t, ".")
 
 	// No call is answered until all have arrived.
 	var calls atomic.Int32

@@ -129,7 +129,19 @@ func LookupFold(mapping *yaml.Node, name string) *yaml.Node {
 	return nil
 }
 
+// find looks among a mapping's own keys first, since those take no memory to list, and override those that are merged in.
 func find(n *yaml.Node, name string) Entry {
+	if n = Resolve(n); n == nil || n.Kind != yaml.MappingNode {
+		return Entry{}
+	}
+	for i := 0; i < len(n.Content); i += 2 {
+		if key := n.Content[i]; Resolve(key).Value == name && !isMergeKey(key) {
+			return Entry{name, key, Resolve(n.Content[i+1])}
+		}
+	}
+	if !slices.ContainsFunc(n.Content, isMergeKey) {
+		return Entry{}
+	}
 	for _, entry := range Entries(n) {
 		if entry.Name == name {
 			return Entry{name, entry.Key, Resolve(entry.Value)}
