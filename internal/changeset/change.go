@@ -114,11 +114,17 @@ func (s *Set) decideFate(path string) Fate {
 			return MayChange
 		}
 		return Kept
-	case c.Old.Type != c.New.Type || !template.Same(c.Old.Exists, c.New.Exists):
+	case c.Old.Type != c.New.Type || !template.Same(c.Old.Exists, c.New.Exists) || s.awaitsNewName(c.Old):
 		return MayChange
 	default:
 		return s.fateByProperties(c)
 	}
+}
+
+// awaitsNewName reports whether an update that failed was to rename a role, and did not get to it.
+func (s *Set) awaitsNewName(r *template.Resource) bool {
+	name := r.Properties.Get("RoleName")
+	return s.stack.IsUnfinished && r.Type == RoleType && name.Kind != template.Absent && !name.Is(s.stack.Resources[r.LogicalID].PhysicalID)
 }
 
 // mayReplace picks the properties of a type that are not sure to change in place.

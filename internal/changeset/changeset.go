@@ -38,6 +38,8 @@ type Stack struct {
 	// ID and Resources are zero unless the stack was read from CloudFormation.
 	ID        string
 	Resources map[string]Resource
+	// IsUnfinished is set if the template is that of an update which failed, and was not rolled back.
+	IsUnfinished bool
 }
 
 // Resource is what CloudFormation lists of a deployed resource.

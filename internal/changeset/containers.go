@@ -32,6 +32,8 @@ const (
 	UnseenDependents
 	// Retained leaves the stack, and is kept.
 	Retained
+	// Unchanged is taken to stay as it is.
+	Unchanged
 	// Added is new, so it can lose nothing.
 	Added
 	// SameFile is a nested stack that both sides read from one file.
@@ -39,7 +41,7 @@ const (
 )
 
 // Container looks at a nested stack, or another resource that may hold a cluster.
-// It returns nil if it is unchanged, or if both sides can open it.
+// It returns nil if both sides can open it.
 func (s *Set) Container(path string) *Gap {
 	c := s.Change(path)
 	if c.Latest() == nil || project.IsCDKProvider(path) {
@@ -64,7 +66,7 @@ func (s *Set) Container(path string) *Gap {
 	case oldErr != nil && newErr != nil && s.isUnchanged(c):
 		s.Assumed.Insert("the contents of " + path)
 		s.NoteAssumptions(c)
-		return nil
+		return gap(Unchanged, "It is given the same as before.")
 	}
 	if source := s.sourceOf(c.New); source != "" && !s.options.LocalNested {
 		return gap(Unseen, "It may change. If %s is the source of its template, add --local-nested to plan with that.", source)
@@ -93,21 +95,20 @@ func (s *Set) sourceOf(nested *template.Resource) string {
 
 // isUnchanged reports whether a resource that cannot be opened is given the same as before.
 func (s *Set) isUnchanged(c Change) bool {
-	switch {
-	case c.Old.Type != c.New.Type || !template.Same(c.Old.Exists, c.New.Exists):
+	if c.Old.Type != c.New.Type || !template.Same(c.Old.Exists, c.New.Exists) {
 		return false
-	case project.IsNestedStack(c.Old.Type):
-		return s.isSameRemoteFile(c.Path, project.Location(c.New)) && template.Same(c.Old.Properties.Get("Parameters"), c.New.Properties.Get("Parameters"))
+	}
+	if location := project.Location(c.New); project.IsNestedStack(c.Old.Type) && len(location.Choices) == 0 {
+		return s.isSameRemoteFile(c.Path, location) && template.Same(c.Old.Properties.Get("Parameters"), c.New.Properties.Get("Parameters"))
 	}
 	oldFiles, oldErr := includedFiles(s.Old, c.Old)
 	newFiles, newErr := includedFiles(s.New, c.New)
-	return template.Same(c.Old.Properties, c.New.Properties) && oldFiles == newFiles && oldErr == nil && newErr == nil
+	return template.Same(c.Old.Properties, c.New.Properties) && oldFiles == newFiles && errors.Join(oldErr, newErr) == nil
 }
 
-// includedFiles looks at a resource as it is written, for Rain's functions, and as it is evaluated, for paths that are computed.
 func includedFiles(tree *project.Tree, r *template.Resource) (string, error) {
-	both := &template.Value{Kind: template.List, Items: []*template.Value{template.AsWritten(r.Node), r.Properties}}
-	return localFiles(StackOf(tree, r.LogicalID), both)
+	stack := StackOf(tree, r.LogicalID)
+	return localFiles(stack, bothReadings(stack.Stack, r.Node))
 }
 
 // isSameRemoteFile is false for a local path, even one that Rain uploads, since that

@@ -75,7 +75,7 @@ func (s *Set) lossOf(c Change) (plan.Action, Certainty) {
 		return plan.Delete, Maybe
 	}
 	before, after := c.Old.Properties.Find("Enabled"), c.New.Properties.Find("Enabled")
-	if isKey(c.Old.Type) && !template.Same(before, after) && after.Kind != template.Absent && !strings.EqualFold(after.Text, "true") {
+	if isKey(c.Old.Type) && (s.stack.IsUnfinished || !template.Same(before, after)) && after.Kind != template.Absent && !strings.EqualFold(after.Text, "true") {
 		return plan.Update, SureIf(after.Known())
 	}
 	if fate := s.Fate(c.Path); fate != Kept && !c.IsRetained {
@@ -94,33 +94,26 @@ func SureIf(isSure bool) Certainty {
 
 // Need is a value that a cluster's key or role may have.
 type Need struct {
-	IsKey     bool
+	isKey     bool
 	value     *template.Value
 	certainty Certainty
 	account   string
 }
 
-// Needs lists what a deployed cluster's keyArn or roleArn stands for: the branches
-// of an undecided Fn::If, and the key behind an alias.
-func (s *Set) Needs(value *template.Value, isKey bool) (needs []Need) {
-	for _, choice := range value.Choices {
-		for _, need := range s.Needs(choice, isKey) {
-			need.certainty = Maybe
-			needs = append(needs, need)
+// Needs lists what a deployed cluster's keyArn or roleArn stands for, or a value that may hold
+// one: each of its parts, the branches of an undecided Fn::If, and the key behind an alias.
+func (s *Set) Needs(value *template.Value, isKey bool, certainty Certainty) (needs []Need) {
+	value.Walk(nil, func(_ *field.Path, leaf *template.Value) {
+		account := cmp.Or(AccountOf(leaf), s.stack.Pseudo["AWS::AccountId"])
+		for _, choice := range leaf.Choices {
+			needs = append(needs, s.Needs(choice, isKey, Maybe)...)
 		}
-	}
-	if value.Kind == template.List || value.Kind == template.Map { // encryptionConfig
-		value.Walk(nil, func(_ *field.Path, leaf *template.Value) { needs = append(needs, s.Needs(leaf, isKey)...) })
-		return needs
-	}
-	need := Need{isKey, value, Yes, cmp.Or(AccountOf(value), s.stack.Pseudo["AWS::AccountId"])}
-	if target := s.aliasIn(value).Old; isKey && target != nil {
-		need.value = target
-		for _, choice := range target.Choices {
-			needs = append(needs, Need{isKey, choice, Maybe, need.account})
+		if target := s.aliasIn(leaf).Old; isKey && target != nil {
+			leaf = target
 		}
-	}
-	return append(needs, need)
+		needs = append(needs, Need{isKey, leaf, certainty, account})
+	})
+	return needs
 }
 
 // aliasIn returns the target of the alias that a key's ARN ends with, if the project has that alias.
@@ -135,7 +128,7 @@ func (s *Set) aliasIn(key *template.Value) written {
 
 // Breaks says whether the loss takes away what is needed.
 func (l Loss) Breaks(need Need) Certainty {
-	if need.IsKey != isKey(l.Type) || !project.MayBeSame(l.account, need.account) {
+	if need.isKey != isKey(l.Type) || !project.MayBeSame(l.account, need.account) {
 		return No
 	}
 	return min(l.isNamedBy(need.value), l.Certainty, need.certainty)
@@ -145,11 +138,17 @@ func (l Loss) isNamedBy(value *template.Value) Certainty {
 	if endsWithAny(value, append(slices.Clip(l.ids), l.name.Text)...) {
 		return Yes
 	}
-	// Of a value that comes from outside as a whole, nothing suggests that it is this resource.
+	if slices.ContainsFunc(l.ids, func(id string) bool { return strings.HasPrefix(id, "${") && strings.Contains(value.Text, id) }) {
+		return Maybe // A function computes the value from it.
+	}
 	pattern := strings.ToLower(value.Pattern())
 	name := pattern[strings.LastIndex(pattern, "/")+1:]
-	isKeyOfUnknownID := isKey(l.Type) && strings.Contains(pattern, ":key/") && strings.HasPrefix(l.ids[0], "${")
-	if strings.Trim(name, template.Wildcard) != "" && (isKeyOfUnknownID || template.MayMatch(name, strings.ToLower(l.name.Pattern()))) {
+	switch isIDUnknown := strings.HasPrefix(l.ids[0], "${"); {
+	case strings.Trim(name, template.Wildcard) == "": // Nothing suggests that a value from outside is this resource.
+		return No
+	case isKey(l.Type) && isIDUnknown && (strings.Contains(pattern, "key/") || strings.Contains(pattern, "alias/")):
+		return Maybe
+	case strings.Contains(pattern, "role/") && template.MayMatch(name, strings.ToLower(l.name.Pattern())):
 		return Maybe
 	}
 	return No

@@ -21,7 +21,7 @@ func (s *Set) ChangedMacros() (gaps []Gap) {
 		for _, id := range slices.Sorted(maps.Keys(all)) {
 			switch path := old.PathOf(id); {
 			case before[id] == nil && (after[id].isResource && old.Declaration(id).Node == nil || len(old.Declarations()) == 0):
-				s.note("the macro at %s is new, and what it creates is not planned", path)
+				gaps = append(gaps, Gap{Path: path, State: Added, Reason: "the macro at " + path + " is new, and what it creates is not planned"})
 			case after[id] == nil && before[id].isResource && s.leavesRetained(path):
 			case before[id] != nil && after[id] != nil && s.isSameSite(before[id], after[id], old, updated):
 				s.Assumed.Insert("the output of the macro at " + path)

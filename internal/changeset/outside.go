@@ -30,7 +30,7 @@ const (
 const changedEntries = "changed entries"
 
 func keyOf(source template.Source, name *template.Value) string {
-	return string(source) + ":" + name.Text
+	return string(source) + ":" + strings.TrimPrefix(name.Text, "/")
 }
 
 // writers says which property of a type is found by name, and which other property states that name.
@@ -53,7 +53,7 @@ func (s *Set) TellValues() {
 		} else {
 			s.options.View.Tell(key, w)
 		}
-		if updated[key].source == template.ParameterStore && w.changes() {
+		if updated[key].source == template.ParameterStore && w.changes() && !updated[key].name.IsID() {
 			s.options.View.Tell(changedEntries, updated[key].name.Pattern())
 		}
 	}

@@ -57,7 +57,7 @@ func localFiles(stack *project.Instance, v *template.Value) (string, error) {
 			}
 			sum, doc, err := readIncluded(file)
 			if sums, seen = append(sums, sum), seen.Insert(file); doc != nil {
-				err = include(&project.Template{Document: doc, File: file}, template.AsWritten(doc.Root))
+				err = include(&project.Template{Document: doc, File: file}, bothReadings(template.NewStack(doc, template.Options{}), doc.Root))
 			}
 			if err != nil {
 				return err
@@ -67,6 +67,11 @@ func localFiles(stack *project.Instance, v *template.Value) (string, error) {
 	}
 	err := include(stack.Template, v)
 	return strings.Join(sums, ""), err
+}
+
+// bothReadings returns a node as it is written, which keeps Rain's functions, and as it is evaluated, which computes paths.
+func bothReadings(stack *template.Stack, n *yaml.Node) *template.Value {
+	return &template.Value{Kind: template.List, Items: []*template.Value{template.AsWritten(n), stack.Evaluate(n)}}
 }
 
 // locationKeys name a template's file for aws cloudformation package, or for Rain.
@@ -80,7 +85,7 @@ func locations(v *template.Value) (found []*template.Value) {
 	for _, f := range v.Fields {
 		// Other properties are named Source and Location too, and hold no template.
 		if locationKeys.MatchString(f.Key) && (f.Key == "TemplateURL" || templateFile.MatchString(f.Value.Text)) {
-			found = append(found, f.Value)
+			found = append(append(found, f.Value), f.Value.Choices...)
 		}
 		found = append(found, locations(f.Value)...)
 	}

@@ -69,6 +69,7 @@ func (s *Snapshot) describeStack(ctx context.Context, client *cloudformation.Cli
 		return errNoSuchStack // A stack under review has a change set, but no resources yet.
 	}
 	s.ID, s.Status, s.Parameters = aws.ToString(stack.StackId), Status(stack.StackStatus), template.Parameters{}
+	s.IsUnfinished = stack.StackStatus == types.StackStatusUpdateFailed
 	s.isExpress = spec.OrZero(stack.DeploymentConfig).Mode == types.DeploymentConfigModeExpress
 	for _, parameter := range stack.Parameters {
 		var value *template.Value

@@ -29,8 +29,8 @@ type resourceChange struct {
 	isRetained   bool
 	// isAnothers is set if the resource leaves, and the provider keeps the cluster for its new owner.
 	isAnothers bool
-	// attaches is set if the resource comes to stand for an existing cluster or profile.
-	attaches bool
+	// creates is set if a new resource makes a new cluster or profile, and attaches if a resource comes to stand for an existing one.
+	creates, attaches bool
 	// mayGetNewID is set if an unresolved value may replace it.
 	mayGetNewID bool
 	// mayGo is set if the old resource may be deleted or replaced, and deletesOld if the deploy sets out to delete it.
@@ -66,17 +66,17 @@ func (p *planner) planWith(name project.Provider, change changeset.Change) *reso
 	}
 	c.compareWithLive()
 	c.Action = c.ifCertain(action)
-	c.mayGo = c.Action == Unknown && (c.mayGo || c.mayGetNewID && c.mayCreateOrDelete())
+	c.mayGo = c.Action == Unknown && (c.mayGo || c.mayGetNewID && c.isManaged())
 	c.MayLoseCluster = c.mayGo && c.Kind == spec.KindCluster
 	c.markRisks()
 	p.changes.NoteAssumptions(change)
 	return c
 }
 
-// mayCreateOrDelete is false if the resource only ever stands for something that exists without it.
-func (c *resourceChange) mayCreateOrDelete() bool {
+// isManaged is false if the resource only observes a cluster or profile that exists without it.
+func (c *resourceChange) isManaged() bool {
 	return c.old != nil && slices.ContainsFunc([]*template.Resource{c.old, c.updated}, func(r *template.Resource) bool {
-		return r != nil && (c.decode(r.Properties).common().Allows(policy.Create) || c.decode(r.Properties).common().ShouldDelete(true))
+		return r != nil && slices.ContainsFunc([]policy.Action{policy.Create, policy.Update, policy.Delete}, c.decode(r.Properties).common().Allows)
 	})
 }
 
@@ -147,7 +147,7 @@ func (c *resourceChange) create() plan.Action {
 	decision := c.decide(decoded{}, next)
 	switch {
 	case decision.Action == plan.Create:
-		c.Settings = newDisplay(c.standIns).changes(additions(next.settings()))
+		c.creates, c.Settings = true, newDisplay(c.standIns).changes(additions(next.settings()))
 	case !decision.Adopts || decision.Action == plan.Refuse:
 	case decision.isProviders:
 		c.note("The stack becomes its owner.")
@@ -245,7 +245,7 @@ func (c *resourceChange) compareWithLive() {
 		return unknown.includesAny("Config."+change.Path) || isOnlyBeyondASCII(change, known.settings())
 	})
 	c.Drift = newDisplay(nil).changes(drift)
-	if readiness, _ := c.planner.snapshot.Readiness(); readiness == deployed.Failed && c.updated != nil && c.Kind == spec.KindCluster {
+	if c.planner.snapshot.IsUnfinished && c.updated != nil && c.Kind == spec.KindCluster {
 		c.checkUnfinishedReplacement(unresolved{changes: append(unknown.changes, c.Drift...)})
 	}
 }

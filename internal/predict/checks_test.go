@@ -17,10 +17,7 @@ func TestChecksWithoutAWS(t *testing.T) {
 		tags = append(tags, fmt.Sprintf("k%d: v", i))
 	}
 	const strict = "--fail-on warning"
-	var (
-		upgrade = edit{`version: "1.35"`, `version: "1.36"`}
-		newRole = edit{"role/cluster", "role/other"}
-	)
+	newRole := edit{"role/cluster", "role/other"}
 	planCases(t, plainProject, rootFile, []projectCase{
 		{reason: "a node group falls too far behind", both: child("Nodegroup", "Version: '1.32'"), change: upgrade, status: cli.Invalid, actions: "Cluster: refuse; Child: none", says: "Child"},
 		{reason: "its release version says so", both: child("Nodegroup", "ReleaseVersion: 1.32.3-20260101"), change: upgrade, status: cli.Invalid, actions: "Cluster: refuse; Child: none"},

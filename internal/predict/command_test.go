@@ -130,3 +130,10 @@ func clusterResource(roleArn string) string {
         #config
 `
 }
+
+// with returns a copy that has one more file.
+func (f files) with(name, text string) files {
+	more := maps.Clone(f)
+	more[name] = text
+	return more
+}

@@ -164,3 +164,52 @@ func TestAStackInAnotherAccount(t *testing.T) {
 	s.Account.Deny("AssumeRole")
 	run(t, "cdk.out").expect(t, cli.Unknown, "app/app: unknown", "lookup role cannot be assumed")
 }
+
+func TestTheLookupRolesExternalIDIsSent(t *testing.T) {
+	s := deploy(t, plainProject)
+	other, sent := fromAnotherAccount(t, s.Account), make(chan string, 1)
+	serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if request, _ := httputil.DumpRequest(r, true); strings.Contains(string(request), "Action=AssumeRole") {
+			sent <- string(request)
+		}
+		other(w, r)
+	}))
+	lookupRole := `"lookupRole": {"arn": "arn:aws:iam::123456789012:role/lookup", "assumeRoleExternalId": "sesame"}, "templateFile"`
+	files{"manifest.json": manifest(stackArtifact("app", simulator.Account+"/us-east-1")), "app.yaml": "{}"}.edited(t, edit{`"templateFile"`, lookupRole}).write(t, "cdk.out")
+	run(t, "cdk.out")
+	require.Len(t, sent, 1)
+	assert.Contains(t, <-sent, "ExternalId=sesame")
+}
+
+func TestTextBeyondASCII(t *testing.T) {
+	project := files{rootFile: "Description: 🚀 Production\n" + plainProject[rootFile]}.edited(t, edit{"#config", "tags: {office: Zürich, Büro: a}"})
+	s := deploy(t, project)
+	s.Account.ChangeStack(s.Stack.ID(), func(stack *simulator.Stack) { stack.Template = project[rootFile] })
+	run(t, "--stack", "app", rootFile, "--fail-on", "change,drift").expect(t, cli.OK, "Cluster: none", "")
+	run(t, "--stack", "app", "--fail-on", "drift").expect(t, cli.OK, "Cluster: none", "")
+
+	project.edited(t, edit{"Zürich", "Genève"}).write(t, ".")
+	run(t, "--stack", "app", rootFile, "--fail-on", "drift").expect(t, cli.OK, "Cluster: update", `"from": "Zürich"`)
+}
+
+func TestAStackThatFailedInExpressMode(t *testing.T) {
+	s := deploy(t, plainProject)
+	failedWith := func(change edit, more ...simulator.StackResource) answer {
+		attempted := plainProject.edited(t, change)
+		attempted.write(t, ".")
+		s.Account.ChangeStack(s.Stack.ID(), func(stack *simulator.Stack) {
+			stack.Status, stack.Mode, stack.Template = "UPDATE_FAILED", "EXPRESS", attempted[rootFile]
+			stack.Resources = append(stack.Resources, more...)
+		})
+		return run(t, "--stack", "app", rootFile)
+	}
+	failedWith(upgrade).expect(t, cli.OK, "app: none; Cluster: none", "cannot be rolled back")
+
+	// The next deploy does what the failed one did not get to, although both templates agree.
+	failedWith(edit{"role/cluster", "role/other"}).expect(t, cli.Unknown, "app: none; Cluster: unknown", "The deploy that failed")
+	role := simulator.StackResource{LogicalID: "Role", PhysicalID: "cluster", Type: "AWS::IAM::Role"}
+	withRole := edit{"#resource", roleResource}
+	failedWith(withRole, role).expect(t, cli.OK, "app: none; Cluster: none", "")
+	failedWith(withRole.and(roleRenamed...)).expect(t, cli.Unknown, "app: none; Cluster: none; Role: unknown", "")
+	failedWith(nil).expect(t, cli.Unknown, "app: none; Cluster: none; Role: unknown", "")
+}

@@ -76,6 +76,7 @@ func (c *resourceChange) explainDeletion(all []*resourceChange) {
 // need is a key or a role of a cluster that stays.
 type need struct {
 	changeset.Need
+	// cluster starts a sentence about it.
 	cluster string
 	// isDoubtful is set if the cluster's own entry says that it may be lost.
 	isDoubtful bool
@@ -101,11 +102,12 @@ func (c *resourceChange) tellProject() {
 	}
 	c.tellDependents()
 	switch stays := c.Action != plan.Refuse && !c.DestroysCluster() && !c.IsMissing; {
-	case c.old == nil && len(c.Settings) > 0:
+	case c.creates:
 		p.created = append(p.created, candidate{c.LogicalID, changeset.SureIf(c.Action == plan.Create)})
 	case c.old != nil && stays:
-		if c.updated == nil && c.mayCreateOrDelete() && c.Action == plan.None && !c.isAnothers {
-			p.kept = append(p.kept, candidate{c.LogicalID, changeset.SureIf(c.old.Exists.Known())})
+		before, after := existence(c.old), existence(c.updated)
+		if !template.Same(before, after) && !after.Is("true") && c.isManaged() && !c.isAnothers && !c.MayLoseCluster {
+			p.kept = append(p.kept, candidate{c.LogicalID, changeset.SureIf(before.Known() && after.Known())})
 		}
 		c.addNeeds()
 	}
@@ -114,8 +116,8 @@ func (c *resourceChange) tellProject() {
 // addNeeds records the key and the role that the cluster has by its old template, and by what EKS says.
 func (c *resourceChange) addNeeds() {
 	add := func(value *template.Value, isKey bool) {
-		for _, n := range c.planner.changes.Needs(value, isKey) {
-			c.planner.needs = append(c.planner.needs, need{n, c.LogicalID, c.MayLoseCluster})
+		for _, n := range c.planner.changes.Needs(value, isKey, changeset.Yes) {
+			c.planner.needs = append(c.planner.needs, need{n, "The cluster " + c.planner.prefix + c.LogicalID, c.MayLoseCluster})
 		}
 	}
 	live := spec.OrZero(c.live.Cluster)
@@ -124,5 +126,13 @@ func (c *resourceChange) addNeeds() {
 	add(c.old.Properties.Find("Config."+spec.Encryption), true)
 	for _, encryption := range live.EncryptionConfig {
 		add(template.NewText(aws.ToString(spec.OrZero(encryption.Provider).KeyArn)), true)
+	}
+}
+
+// addNeedsOf records what is given to something that stays and may hold a cluster.
+func (p *planner) addNeedsOf(gap changeset.Gap) {
+	given := p.changes.Old.Resource(gap.Path).Properties
+	for _, n := range append(p.changes.Needs(given, true, changeset.Maybe), p.changes.Needs(given, false, changeset.Maybe)...) {
+		p.needs = append(p.needs, need{n, "Any cluster in " + p.prefix + gap.Path, false})
 	}
 }

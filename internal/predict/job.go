@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/ekscfn/ekscfn/internal/changeset"
 	"github.com/ekscfn/ekscfn/internal/deployed"
@@ -20,6 +21,9 @@ type job struct {
 	purpose purpose
 	read    func(context.Context) (deploy, error)
 
+	// after holds the earlier jobs that it depends on, and running is done when this one has run.
+	after   []*job
+	running sync.WaitGroup
 	// prefix tells the stack's paths from those of other stacks, if there are any.
 	prefix string
 	view   *changeset.View
@@ -48,23 +52,29 @@ type deploy struct {
 
 // run plans the stack, again and again until it has read all that it asks of AWS and of itself.
 func (j *job) run(ctx context.Context, options Options) (stackPlan, error) {
-	isSkipped := slices.Contains(options.Skip, j.name)
-	if j.purpose == toDelete && isSkipped {
-		return stackPlan{Result: Result{Notes: []string{"the stack is no longer in the app, and --skip vouches that it stays deployed"}, Skipped: []string{j.name}}}, nil
-	}
 	d, err := j.read(ctx)
 	if other, ok := errors.AsType[*deployed.OtherAccountError](err); ok {
-		return stackPlan{Result: j.unreachable(other, isSkipped)}, nil
+		return stackPlan{Result: j.unreachable(other, slices.Contains(options.Skip, j.name))}, nil
 	} else if err != nil {
 		return stackPlan{}, err
 	}
+	for _, other := range j.after { // Planning it before them would mean reading it twice.
+		other.running.Wait()
+	}
+	if j.purpose == toConsult {
+		p := j.planStack(d, options)
+		return stackPlan{Result: j.plan.Result, needs: p.needs}, p.changes.Err()
+	}
 	for range maxPasses {
-		planned, err := j.planStack(d, options)
-		if err != nil || j.purpose == toConsult {
-			return stackPlan{needs: planned.needs}, err
+		p := j.planStack(d, options)
+		if err := p.changes.Err(); err != nil {
+			return stackPlan{}, err
 		}
 		j.view.Publish()
-		if hadQuestions, err := d.snapshot.ReadMore(ctx); err != nil || !hadQuestions && !j.view.IsStale() {
+		if hadQuestions, err := d.snapshot.ReadMore(ctx); err != nil {
+			return stackPlan{}, err
+		} else if !hadQuestions && !j.view.IsStale() {
+			planned, err := p.finish()
 			j.explain(&planned.Result, d.snapshot)
 			return planned, err
 		}

@@ -26,7 +26,7 @@ func worstHit(loss changeset.Loss, jobs []*job) (cluster string, worst changeset
 	for _, j := range jobs {
 		for _, n := range j.plan.needs {
 			if certainty := loss.Breaks(n.Need); certainty > worst && (certainty == changeset.Yes || !n.isDoubtful) {
-				cluster, worst = j.prefix+n.cluster, certainty
+				cluster, worst = n.cluster, certainty
 			}
 		}
 	}
@@ -41,10 +41,10 @@ func (j *job) lossEntry(loss changeset.Loss, cluster string, certainty changeset
 	}
 	if certainty == changeset.Yes {
 		r.Action, r.LosesCluster = loss.Action, true
-		r.note("The cluster %s stays, and this is its %s. %s", cluster, r.Kind, consequence)
+		r.note("%s stays, and this is its %s. %s", cluster, r.Kind, consequence)
 		return r
 	}
-	r.note("The cluster %s stays, and the deploy may take its %s away with this one. %s", cluster, r.Kind, consequence)
+	r.note("%s stays, and the deploy may take its %s away with this one. %s", cluster, r.Kind, consequence)
 	r.cannotTellUnless(j.isSkipped(loss.Path, skip))
 	return r
 }

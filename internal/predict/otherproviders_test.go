@@ -58,11 +58,12 @@ func TestTheHandlersOfACDKCluster(t *testing.T) {
 		"provider.yaml": "Resources: {OnEventHandler42BEBAE0: {Type: AWS::Lambda::Function, Properties: {Runtime: nodejs22.x}}}",
 	}.edited(t, edit{"Custom::EKSCluster", "Custom::AWSCDK-EKS-Cluster", "!ImportValue token", "!GetAtt " + cdkProviderStack + ".Outputs.OnEvent"})
 	var (
-		orphan    = edit{"#property", "DeletionPolicy: Orphan"}
-		swapped   = edit{"nodejs22.x", "provided.al2023"}
-		inS3      = edit{"provider.yaml", "s3://bucket/provider-1.yaml"}
-		removed   = edit{"  Cluster:\n    Type: Custom::AWSCDK-EKS-Cluster", "  Topic:\n    Type: AWS::SNS::Topic"}
-		newSubnet = edit{"0000000b", "0000000c"}
+		orphan     = edit{"#property", "DeletionPolicy: Orphan"}
+		swapped    = edit{"nodejs22.x", "provided.al2023"}
+		inS3       = edit{"provider.yaml", "s3://bucket/provider-1.yaml"}
+		removed    = edit{"  Cluster:\n    Type: Custom::AWSCDK-EKS-Cluster", "  Topic:\n    Type: AWS::SNS::Topic"}
+		spelledOut = edit{"#config", "accessConfig: {bootstrapClusterCreatorAdminPermissions: true}"}
+		newSubnet  = edit{"0000000b", "0000000c"}
 	)
 	planCases(t, project, "t.yaml", []projectCase{
 		{reason: "Node's ignore Orphan", both: orphan, change: removed, status: cli.Destroys, actions: "Cluster: delete", says: "ignore the property DeletionPolicy"},
@@ -75,6 +76,10 @@ func TestTheHandlersOfACDKCluster(t *testing.T) {
 		},
 		{reason: "Node's ignore ReplaceOnChanges", both: edit{"#property", "ReplaceOnChanges: []"}, change: edit{"role/cluster", "role/other"}, status: cli.Destroys, actions: "Cluster: replace"},
 		{reason: "Node's may replace a cluster for a new subnet", change: newSubnet, status: cli.Unknown, actions: "Cluster: unknown"},
+		{reason: "or for another order", change: edit{"subnet-0000000a, subnet-0000000b", "subnet-0000000b, subnet-0000000a"}, status: cli.Unknown, actions: "Cluster: unknown"},
+		{reason: "or for a default that is spelled out", change: spelledOut, status: cli.Unknown, actions: "Cluster: unknown"},
+		{reason: "so may unseen handlers", both: inS3, change: spelledOut, status: cli.Unknown, actions: "Cluster: unknown"},
+		{reason: "ekscfn's do not", both: swapped, change: spelledOut, actions: "Cluster: none"},
 		{reason: "unless the user knows better", change: newSubnet, flags: "--skip Cluster", actions: "Cluster: update"},
 		{reason: "they replace no named cluster", both: edit{"#config", "name: prod"}, change: newSubnet, actions: "Cluster: update", says: "refuse a change to"},
 		{reason: "they add no encryption", change: edit{"#config", "encryptionConfig: [{provider: {keyArn: key}}]"}, actions: "Cluster: update", says: "refuse any change"},

@@ -66,7 +66,12 @@ func Between(ctx context.Context, old, updated Input, options Options) (Result, 
 		jobs = append(jobs, &job{name: stack.Name, label: updated.Label(stack), read: offline(old, updated, predecessors[stack], stack, options.Region)})
 	}
 	for _, stack := range removed {
-		jobs = append(jobs, &job{name: stack.Name, label: old.Label(stack), purpose: toDelete, read: offline(old, updated, stack, nil, options.Region)})
+		j := &job{name: stack.Name, label: old.Label(stack), purpose: toDelete, read: offline(old, updated, stack, nil, options.Region)}
+		if slices.Contains(options.Skip, stack.Name) {
+			j.purpose, j.read = toConsult, offline(old, old, stack, stack, options.Region)
+			j.plan.Result = Result{Notes: []string{"the stack is no longer in the app, and --skip vouches that it stays deployed"}, Skipped: []string{j.name}}
+		}
+		jobs = append(jobs, j)
 	}
 	return planAll(ctx, jobs, runtime.GOMAXPROCS(0), options, missingLookups(updated.Path, old.MissingLookups, updated.MissingLookups))
 }
@@ -87,6 +92,9 @@ func Against(ctx context.Context, accounts *deployed.Accounts, name string, upda
 		j := &job{name: stack.Name, label: updated.Label(stack), read: online(accounts, updated, stack)}
 		if !slices.Contains(selected, stack) {
 			j.purpose, j.read = toConsult, offline(updated, updated, stack, stack, options.Region)
+		}
+		for _, other := range stack.DependsOn {
+			j.after = append(j.after, jobs[slices.Index(updated.Stacks, other)])
 		}
 		jobs = append(jobs, j)
 	}
@@ -161,7 +169,9 @@ func planAll(ctx context.Context, jobs []*job, atOnce int, options Options, firs
 		var group errgroup.Group
 		group.SetLimit(atOnce)
 		for _, j := range slices.DeleteFunc(slices.Clone(jobs), func(j *job) bool { return !isDue(j) }) {
+			j.running.Add(1)
 			group.Go(func() error {
+				defer j.running.Done()
 				j.plan, j.err = j.run(ctx, options)
 				return j.err
 			})

@@ -17,11 +17,11 @@ import (
 // planner plans one root stack from what its snapshot and its view hold at the time.
 type planner struct {
 	stackPlan
-	name     string
-	options  Options
-	snapshot *deployed.Snapshot
-	view     *changeset.View
-	changes  *changeset.Set
+	name, prefix string
+	options      Options
+	snapshot     *deployed.Snapshot
+	view         *changeset.View
+	changes      *changeset.Set
 	// planned holds clusters and profiles by path. One is nil while it is being planned.
 	planned map[string]*resourceChange
 }
@@ -35,14 +35,20 @@ type stackPlan struct {
 	kept, created []candidate
 }
 
-// planStack fails if a template cannot be read or evaluated.
-func (j *job) planStack(d deploy, options Options) (stackPlan, error) {
-	p := &planner{name: j.name, options: options, snapshot: d.snapshot, view: j.view, planned: map[string]*resourceChange{}}
+// planStack makes one pass over a stack: it plans all that may ask AWS a question, or tell a fact.
+func (j *job) planStack(d deploy, options Options) *planner {
+	p := &planner{name: j.name, prefix: j.prefix, options: options, snapshot: d.snapshot, view: j.view, planned: map[string]*resourceChange{}}
 	p.changes = changeset.New(d.snapshot.Stack, d.updated, changeset.Options{
 		Name: j.name, Skip: options.Skip, AskProvider: p.fate, LocalNested: options.LocalNested, View: j.view, Prefix: j.prefix,
 	})
 	p.addClusters()
 	p.addDependents()
+	p.changes.TellValues()
+	return p
+}
+
+// finish adds the rest to the last pass. It fails if a template cannot be read or evaluated.
+func (p *planner) finish() (stackPlan, error) {
 	for _, gap := range p.changes.ChangedMacros() {
 		p.addGap(gap)
 	}
@@ -51,7 +57,6 @@ func (j *job) planStack(d deploy, options Options) (stackPlan, error) {
 		p.addGap(gap)
 	}
 	p.addStackProblems()
-	p.changes.TellValues()
 	p.losses = p.changes.Losses()
 	p.Notes, p.Assumed, p.Skipped = append(p.changes.Notes, p.Notes...), sets.List(p.changes.Assumed), p.changes.Skipped
 	return p.stackPlan, p.changes.Err()
@@ -103,9 +108,13 @@ func (p *planner) fate(path string) changeset.Fate {
 
 // addGap lists what cannot be looked into. A macro may write part of a resource that has an entry already.
 func (p *planner) addGap(gap changeset.Gap) {
-	if gap.State == changeset.Added {
+	switch gap.State {
+	case changeset.Added:
 		p.note("%s", gap.Reason)
 		p.created = append(p.created, candidate{gap.Path, changeset.Maybe})
+		return
+	case changeset.Unchanged:
+		p.addNeedsOf(gap)
 		return
 	}
 	i := slices.IndexFunc(p.Resources, func(r Resource) bool { return r.LogicalID == gap.Path })
@@ -118,6 +127,7 @@ func (p *planner) addGap(gap changeset.Gap) {
 	case gap.State == changeset.Retained:
 		r.note("%s", gap.Reason)
 		p.kept = append(p.kept, candidate{gap.Path, changeset.Maybe})
+		p.addNeedsOf(gap)
 	case gap.State == changeset.UnseenDependents:
 		r.Action, r.PossibleRisks = Unknown, []Risk{NarrowsAccess, DestroysNodes, RollsNodes}
 		r.note("%s", gap.Reason)
