@@ -46,12 +46,12 @@ conformance: ## Test the assumptions about EKS in a real account, at a cost (doc
 
 # $(call mutate,PACKAGE,PERCENT) fails unless that share of the package's mutants is killed.
 mutate = REAL_GO="$$(command -v go)" PATH="$(CURDIR)/tools/mutation:$$PATH" GOFLAGS=-trimpath \
-	gremlins unleash --timeout-coefficient 20 --output-statuses lt --threshold-efficacy $2 $(ARGS) ./pkg/$1
+	gremlins unleash --timeout-coefficient 20 --output-statuses lt --threshold-efficacy $2 $(ARGS) ./$1
 
 mutation: $(GREMLINS) ## Check that the tests notice small changes to the code that decides
-	$(call mutate,lifecycle,95)
-	$(call mutate,plan,90)
-	$(call mutate,state,90)
+	$(call mutate,pkg/lifecycle,95)
+	$(call mutate,pkg/plan,90)
+	$(call mutate,pkg/state,90)
 
 race: ## Deploy many clusters at once under the race detector, which needs a C compiler
 	go test -race -count=1 -run '^TestManyClustersAtOnce$$' ./internal/simulator/stack
