@@ -23,6 +23,8 @@ var commandLine = []benchmark{
 	{"`validate`, 2 MB of JSON", "./internal/command", "BenchmarkCommands/other_resources/JSON/2000kB/validate"},
 	{"`plan`, 10 kB of YAML", "./internal/command", "BenchmarkCommands/other_resources/YAML/10kB/plan"},
 	{"`plan`, 2 MB of JSON", "./internal/command", "BenchmarkCommands/other_resources/JSON/2000kB/plan"},
+	{"`plan`, 50 stacks of 200 resources", "./internal/command", "BenchmarkLargeProject/50_stacks_of_200_resources"},
+	{"`plan`, 200 stacks of 500 resources", "./internal/command", "BenchmarkLargeProject/200_stacks_of_500_resources"},
 	{"`status` of 100 clusters, at 100 ms a call", "./internal/command/status", "BenchmarkFleet"},
 }
 
