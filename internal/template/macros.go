@@ -2,6 +2,7 @@ package template
 
 import (
 	"go.yaml.in/yaml/v4"
+	"slices"
 )
 
 // MacroCall is an Fn::Transform, or an Fn::ForEach that was not expanded.
@@ -68,13 +69,17 @@ func (s *Stack) Parameter(name string) *Value {
 }
 
 // AsWritten returns a node without evaluating it, as a macro gets it. Comments,
-// aliases and the short form of a function make no difference.
+// aliases, quotes and the form of a function make no difference.
 func AsWritten(n *yaml.Node) *Value {
 	if n = Resolve(n); n == nil {
 		return &Value{}
 	}
 	if name, argument := Function(n); name != "" {
-		return &Value{Kind: Map, Fields: []Field{{Key: name, Value: AsWritten(argument)}}}
+		written := AsWritten(argument)
+		if name == "Fn::GetAtt" && written.Kind == List && !slices.ContainsFunc(written.Items, func(item *Value) bool { return item.Kind != Text }) {
+			written = NewText(dottedName(written))
+		}
+		return &Value{Kind: Map, Fields: []Field{{Key: name, Value: written}}}
 	}
 	switch n.Kind {
 	case yaml.SequenceNode:
@@ -89,7 +94,13 @@ func AsWritten(n *yaml.Node) *Value {
 			m.Fields = append(m.Fields, Field{Key: entry.Name, Value: AsWritten(entry.Value)})
 		}
 		return m
-	default:
-		return NewText(ScalarText(n))
 	}
+	switch text := ScalarText(n); {
+	case IsNull(n):
+		return &Value{}
+	case text == n.Value || text == "true" || text == "false":
+		return NewText(text)
+	}
+	// An unquoted 1.30 equals neither "1.30" nor 1.3, since it is read as one and was meant as the other.
+	return NewText(n.Value + " without quotes")
 }

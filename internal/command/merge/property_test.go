@@ -74,7 +74,7 @@ func definitions(t *rapid.T, text string) map[string]string {
 	for _, section := range template.Entries(doc.Root) {
 		all[section.Name] = ""
 		for _, entry := range template.Entries(section.Value) {
-			all[section.Name+"."+entry.Name] = canonical(entry.Value)
+			all[section.Name+"."+entry.Name] = template.AsWritten(entry.Value).Fingerprint()
 		}
 	}
 	return all

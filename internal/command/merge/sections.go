@@ -79,7 +79,7 @@ func unitedItems(kept, added *yaml.Node) *yaml.Node {
 func distinct(items []*yaml.Node) []*yaml.Node {
 	seen := map[string]bool{}
 	return slices.DeleteFunc(items, func(item *yaml.Node) bool {
-		form := canonical(item)
+		form := template.AsWritten(item).Fingerprint()
 		repeated := seen[form]
 		seen[form] = true
 		return repeated

@@ -11,9 +11,6 @@ import (
 	"github.com/ekscfn/ekscfn/pkg/spec"
 )
 
-// NodegroupType is kept for the callers that have not moved to package native.
-const NodegroupType = native.NodegroupType
-
 func isClusterOrProfile(resourceType string) bool {
 	return spec.IsOurs(resourceType) || resourceType == native.ClusterType
 }
