@@ -15,7 +15,7 @@ func (s *Set) ChangedMacros() (gaps []Gap) {
 		if err != nil || updated == nil && s.leavesRetained(old.Path) {
 			continue
 		}
-		before, after := macroSites(old), macroSites(updated)
+		before, after := macroSites(s.Old, old), macroSites(s.New, updated)
 		all := maps.Clone(before)
 		maps.Copy(all, after)
 		for _, id := range slices.Sorted(maps.Keys(all)) {
@@ -53,12 +53,13 @@ func (s *Set) macroWithinChanges(path string) bool {
 
 // templateContextChanges reports whether anything changes that could remove a cluster that a macro writes, or give it another role.
 func (s *Set) templateContextChanges(old, updated *project.Instance) bool {
-	sectionChanges := func(name string) bool {
-		return !template.Same(template.AsWritten(template.Lookup(old.Template.Root, name)), template.AsWritten(template.Lookup(updated.Template.Root, name)))
+	sectionChanges := func(name string) bool { // An entry that is only added takes nothing away.
+		before, after := template.AsWritten(template.Lookup(old.Template.Root, name)), template.AsWritten(template.Lookup(updated.Template.Root, name))
+		return slices.ContainsFunc(template.Pairs(before, after), func(p template.Pair) bool { return p.Old.Kind != template.Absent && !template.Same(p.Old, p.New) })
 	}
 	parameterChanges := func(declared template.Entry) bool {
-		before := old.Parameter(declared.Name)
-		return before != nil && !template.Same(before, updated.Parameter(declared.Name))
+		after := updated.Parameter(declared.Name)
+		return after == nil || !template.Same(old.Parameter(declared.Name), after)
 	}
 	idChanges := func(d template.Declaration) bool {
 		if !isKeyOrRole(d.Type) && d.Type != "AWS::EC2::Subnet" && d.Type != "AWS::EC2::SecurityGroup" && !project.IsNestedStack(d.Type) {
@@ -68,5 +69,5 @@ func (s *Set) templateContextChanges(old, updated *project.Instance) bool {
 		return fate == Replaced || fate == MayChange
 	}
 	return sectionChanges("Conditions") || sectionChanges("Mappings") ||
-		slices.ContainsFunc(updated.Template.Parameters(), parameterChanges) || slices.ContainsFunc(updated.Declarations(), idChanges)
+		slices.ContainsFunc(old.Template.Parameters(), parameterChanges) || slices.ContainsFunc(updated.Declarations(), idChanges)
 }

@@ -3,7 +3,6 @@ package changeset
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v4"
 
@@ -27,16 +26,14 @@ type macroSite struct {
 
 // macroSites finds a stack's macros, by the name that --skip takes: that of a
 // macro in the Transform section, of another section, or of an entry of Resources.
-func macroSites(stack *project.Instance) map[string]*macroSite {
+func macroSites(tree *project.Tree, stack *project.Instance) map[string]*macroSite {
 	f := siteFinder{stack, map[string]*macroSite{}}
 	if stack == nil {
 		return f.sites
 	}
 	root := stack.Document().Root
-	for _, name := range stack.Template.Transforms() {
-		if !isHarmlessTransform(name) {
-			f.add(name, true, template.MacroCall{Name: name, Arguments: &template.Value{}, Scope: root})
-		}
+	for _, name := range stack.Template.OwnTransforms() {
+		f.addTransform(tree, name)
 	}
 	for _, section := range template.Entries(root) {
 		f.add(section.Name, true, stack.MacroCallsOf(section, root)...)
@@ -44,7 +41,7 @@ func macroSites(stack *project.Instance) map[string]*macroSite {
 		case "Parameters", "Mappings", "Conditions":
 			f.add(section.Name, false, stack.MacroCalls(section.Value)...)
 		case "Modules": // aws cloudformation package expands them.
-			f.add(section.Name, true, template.MacroCall{Name: includeMacro, Arguments: template.AsWritten(section.Value)})
+			f.add(section.Name, true, template.MacroCall{Name: template.IncludeMacro, Arguments: template.AsWritten(section.Value)})
 		case "Outputs":
 			if stack.Path != "" { // The parent may give an output to a cluster.
 				f.add(section.Name, true, stack.MacroCalls(section.Value)...)
@@ -68,12 +65,35 @@ func (s *macroSite) hasSameInputs(other *macroSite) bool {
 	return !s.isUnreadable && !other.isUnreadable && slices.EqualFunc(s.inputs, other.inputs, template.Same)
 }
 
-// isHarmlessTransform is true of AWS's own transforms, which leave clusters as they are written.
-func isHarmlessTransform(name string) bool {
-	return strings.HasPrefix(name, "AWS::") && name != includeMacro
+// addTransform adds a macro that gets the whole template. It is taken to make no cluster from
+// the texts for people, from the parameters' constraints, or from a nested stack that can be opened.
+func (f siteFinder) addTransform(tree *project.Tree, name string) {
+	site := &macroSite{readsTemplate: true}
+	f.sites[name] = site
+	for _, section := range template.Entries(f.stack.Document().Root) {
+		given := template.AsWritten(section.Value)
+		switch section.Name {
+		case "Description", "Parameters", "Rules", "Conditions", "Mappings": // readsTemplate covers what counts of them.
+			continue
+		case "Outputs":
+			if f.stack.Path == "" {
+				continue
+			}
+		case "Metadata", "Resources":
+			given.Fields = slices.DeleteFunc(given.Fields, func(entry template.Field) bool {
+				return entry.Key == "AWS::CloudFormation::Interface" || f.isPlainNestedStack(tree, entry)
+			})
+		}
+		site.inputs = append(site.inputs, given)
+	}
 }
 
-const includeMacro = "AWS::Include"
+func (f siteFinder) isPlainNestedStack(tree *project.Tree, resource template.Field) bool {
+	_, err := tree.Stack(f.stack.PathOf(resource.Key))
+	return err == nil && project.IsNestedStack(resource.Value.Get("Type").Text) && !slices.ContainsFunc(resource.Value.Fields, func(attribute template.Field) bool {
+		return !slices.Contains([]string{"Type", "Properties", "Condition", "DependsOn"}, attribute.Key)
+	})
+}
 
 type siteFinder struct {
 	stack *project.Instance
@@ -123,8 +143,8 @@ func (f siteFinder) add(id string, readsTemplate bool, calls ...template.MacroCa
 		site := cmp.Or(f.sites[id], &macroSite{})
 		f.sites[id] = site
 		site.inputs = append(site.inputs, call.Arguments)
-		site.readsTemplate = site.readsTemplate || readsTemplate || call.Name != includeMacro
-		if call.Name != includeMacro { // which alone does not read what is around it
+		site.readsTemplate = site.readsTemplate || readsTemplate || call.Name != template.IncludeMacro
+		if call.Name != template.IncludeMacro { // which alone does not read what is around it
 			site.inputs = append(site.inputs, template.AsWritten(call.Scope))
 		}
 		f.addFiles(site, call.Arguments)

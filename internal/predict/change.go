@@ -171,12 +171,13 @@ func (c *resourceChange) remove() plan.Action {
 	}
 	old := c.decode(c.old.Properties)
 	decision := c.decide(old, decoded{})
-	if decision.Action == plan.Delete {
+	switch {
+	case decision.Action == plan.Delete:
 		c.deleteOld()
-	} else if !old.common().ShouldDelete(true) {
-		c.note("It leaves the stack, and its policies keep the %s.", c.Kind)
-	} else {
+	case old.common().ShouldDelete(true):
 		c.isAnothers = true
+	default:
+		c.note("It leaves the stack, and its policies keep the %s.", c.Kind)
 	}
 	return decision.Action
 }

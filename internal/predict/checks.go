@@ -22,8 +22,11 @@ import (
 
 // refuseIfInUse makes the provider's check before a replacement, for a plan that could not ask it.
 func (c *resourceChange) refuseIfInUse(replacement plan.Plan, updated *spec.Cluster) []*refusal.Refusal {
-	if signs := c.signsOfUse(); signs != "" && !updated.StatesReplaceOnChanges() {
-		return []*refusal.Refusal{preflight.RefuseIfInUse(replacement, c.cluster(), c.inventory(preflight.InUseParts), c.planner.options.Now())}
+	if updated.StatesReplaceOnChanges() {
+		return nil
+	}
+	if signs := c.signsOfUse(); signs != "" {
+		return []*refusal.Refusal{preflight.ReplacementInUse(replacement, signs)}
 	}
 	return nil
 }

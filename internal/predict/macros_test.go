@@ -81,3 +81,23 @@ Resources:
 		{reason: "another provider's cluster goes", both: edit{"#resource", "Old: {Type: Custom::EksCluster}"}, change: edit{"Old:", "#"}, status: cli.Unknown, actions: "Cluster: none; Old: unknown"},
 	})
 }
+
+func TestATransformOfAParentStack(t *testing.T) {
+	project := nestedProject.edited(t, edit{
+		"Conditions: {", "Transform: Company\nDescription: first\nParameters: {Size: {Type: String, Default: small}}\nConditions: {",
+		"Parameters: {Role: !GetAtt", "Parameters: {Zone: placeholder, Role: !GetAtt",
+		"Parameters: {Role: {", "Parameters: {Zone: {Type: String, AllowedValues: [a]}, Role: {", "#config", "tags: {zone: !Ref Zone}",
+	})
+	const same, doubted = "Eks/Cluster: none", "Eks/Cluster: none; Company: unknown"
+	planCases(t, project, rootFile, []projectCase{
+		{reason: "it may rewrite a value that is not allowed", actions: same, says: "the output of the macro at Company"},
+		{reason: "a text for people changes", change: edit{"Description: first", "Description: second"}, actions: same},
+		{reason: "a condition is added", change: edit{"Conditions: {", "Conditions: {New: !Equals [a, b], "}, actions: same},
+		{reason: "a nested stack that can be opened gets more", change: edit{"iam.yaml}", "iam.yaml, TimeoutInMinutes: 5}"}, actions: same},
+		{reason: "it gets an attribute that only the macro knows", change: edit{"Iam: {", "Iam: {Count: 2, "}, status: cli.Unknown, actions: doubted},
+		{reason: "a condition changes", change: edit{"[a, a]", "[a, b]"}, status: cli.Unknown, actions: doubted},
+		{reason: "a parameter changes", change: edit{"small", "large"}, status: cli.Unknown, actions: doubted},
+		{reason: "or goes", change: edit{"Size:", "Other:"}, status: cli.Unknown, actions: doubted},
+		{reason: "a section of its own is added", change: edit{"Description: first", "Clusters: []"}, status: cli.Unknown, actions: doubted},
+	})
+}

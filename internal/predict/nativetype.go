@@ -60,7 +60,7 @@ func (quickStart) replacing(c *resourceChange) []template.Pair {
 func (q quickStart) update(c *resourceChange) plan.Action {
 	action := q.byTemplates.update(c)
 	for _, p := range template.Pairs(c.old.Properties, c.updated.Properties) {
-		if p.Key != "Config" && template.Differ(p.Old, p.New) {
+		if p.Key != "Config" && !c.unresolved.includesAny(p.Key) && template.Differ(p.Old, p.New) {
 			c.Changes = append(c.Changes, differences(p.Key, p.Old, p.New)...)
 		}
 	}

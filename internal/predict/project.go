@@ -63,7 +63,7 @@ func Between(ctx context.Context, old, updated Input, options Options) (Result, 
 	var jobs []*job
 	predecessors, removed := project.Pair(old.Stacks, updated.Stacks)
 	for _, stack := range updated.Stacks {
-		jobs = append(jobs, &job{name: stack.Name, label: updated.Label(stack), read: offline(old, updated, predecessors[stack], stack, options.Region)})
+		jobs = append(jobs, &job{name: stack.Name, label: updated.Label(stack), purpose: toDeploy, read: offline(old, updated, predecessors[stack], stack, options.Region)})
 	}
 	for _, stack := range removed {
 		j := &job{name: stack.Name, label: old.Label(stack), purpose: toDelete, read: offline(old, updated, stack, nil, options.Region)}
@@ -89,7 +89,7 @@ func Against(ctx context.Context, accounts *deployed.Accounts, name string, upda
 	}
 	var jobs []*job
 	for _, stack := range updated.Stacks {
-		j := &job{name: stack.Name, label: updated.Label(stack), read: online(accounts, updated, stack)}
+		j := &job{name: stack.Name, label: updated.Label(stack), purpose: toDeploy, read: online(accounts, updated, stack)}
 		if !slices.Contains(selected, stack) {
 			j.purpose, j.read = toConsult, offline(updated, updated, stack, stack, options.Region)
 		}

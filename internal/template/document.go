@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v4"
 	"golang.org/x/text/encoding/unicode"
@@ -116,6 +117,14 @@ func (d *Document) Transforms() []string {
 	}
 	return names
 }
+
+// OwnTransforms leaves out AWS's transforms, which keep clusters and parameters as they are written.
+func (d *Document) OwnTransforms() []string {
+	return slices.DeleteFunc(d.Transforms(), func(name string) bool { return strings.HasPrefix(name, "AWS::") && name != IncludeMacro })
+}
+
+// IncludeMacro puts a file in its place.
+const IncludeMacro = "AWS::Include"
 
 // hasMacros reports whether a transform or an unexpanded loop may add sections or
 // entries that the template does not show.

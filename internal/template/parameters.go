@@ -61,6 +61,9 @@ func (s *Stack) readParameter(name string, declaration *yaml.Node) *Value {
 		v = commaList(v)
 	}
 	if _, given := s.options.Parameters[name]; given && !isAllowed(v, declaration) {
+		if s.options.MayBeRewritten {
+			return NewUnknown(Symbol{Name: name, Revision: v.Fingerprint(), Outside: true, Secret: secret})
+		}
 		return invalid("the value of parameter %s is not one of its AllowedValues", name).withPosition(v.At)
 	}
 	if secret {

@@ -23,6 +23,8 @@ type Options struct {
 	Outside func(source Source, name *Value) *Value
 	// Secrets names parameters to treat as NoEcho, besides those that say so.
 	Secrets []string
+	// MayBeRewritten says that a macro of a parent stack may rewrite Parameters, so one that is not allowed is unknown.
+	MayBeRewritten bool
 	// IgnoreDefaults leaves a parameter unknown unless Parameters has it.
 	IgnoreDefaults bool
 	// Guess is for simulations, which need a value for everything. An unknown

@@ -108,6 +108,7 @@ func (t *Tree) openResource(parent *Instance, nested *template.Resource) (*Insta
 	}
 	options := t.options.Options
 	options.Parameters, options.Pseudo = passedDown(nested, child), t.pseudoOf(nested.LogicalID)
+	options.MayBeRewritten = parent.Options.MayBeRewritten || len(parent.Template.OwnTransforms()) > 0
 	return t.instantiate(&Instance{Template: child, Path: nested.LogicalID, Options: options, parent: parent, exists: nested.Exists}), nil
 }
 
@@ -120,6 +121,9 @@ func (t *Tree) templateOf(parent *Instance, nested *template.Resource) (child *T
 	if IsUnavailable(err) && t.options.OpensSources {
 		if file := parent.SourceOf(Location(nested)); file != "" {
 			return parent.Template.files.readNested(file)
+		}
+		if parent.Template.File != "" && !IsLocal(Location(nested)) {
+			err = Unavailable("no file here has a path that %s ends with", Location(nested))
 		}
 	}
 	if IsUnavailable(err) && t.options.Fallback != nil {
