@@ -1,6 +1,7 @@
 package handler
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/aws/aws-sdk-go-v2/service/eks"
@@ -25,9 +26,9 @@ func (i *invocation) call(ctx context.Context, call lifecycle.Call) lifecycle.Re
 	case lifecycle.ReadStack:
 		ctx, cancel := context.WithTimeout(ctx, i.options.StackTimeout)
 		defer cancel()
-		r.Stack, r.Err = i.aws.StackStatus(ctx, i.request.StackID)
+		r.Stack, r.Err = i.aws.StackStatus(ctx, cmp.Or(call.StackID, i.request.StackID))
 	case lifecycle.ReadStackTree:
-		r.Tree, r.Err = stacktree.Read(ctx, i.aws, call.StackID)
+		r.Tree, r.Err = stacktree.Read(ctx, i.aws, call.StackID, i.request.RequestType)
 	case lifecycle.ReadResource:
 		r.Cluster, r.Profile, r.Err = describe(ctx, client, call.Ref)
 	case lifecycle.ReadUpdate:

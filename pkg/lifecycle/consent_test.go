@@ -27,6 +27,13 @@ func renamed(r stack.Resource) stack.Resource {
 
 func (w *world) owner() string { return state.Read(w.sim.Cluster("prod").Tags).Owner.Label() }
 
+// nestIn gives the stack a root stack with this status.
+func (w *world) nestIn(status string) {
+	root := w.sim.NewStackID("root")
+	w.sim.SetStackStatus(root, status)
+	w.sim.ChangeStack(w.ID(), func(s *simulator.Stack) { s.ParentID, s.RootID = root, root })
+}
+
 func TestANewLogicalIDDoesNotReplaceAClusterInUse(t *testing.T) {
 	inUse := func(w *world) { require.NoError(t, w.sim.AddNodegroup("prod", "workers")) }
 	for reason, tc := range map[string]struct {
@@ -185,8 +192,10 @@ func TestANamesakeOfTheNativeTypeIsNeitherChangedNorDeleted(t *testing.T) {
 func TestARoleInAnotherAccountShowsNothingAboutTheCluster(t *testing.T) {
 	w := deployed(t, cluster())
 	w.removeTags()
+	require.NoError(t, w.sim.Age(w.name(), 48*time.Hour))
 
-	w.fails("could not be read", with(cluster(newRole), otherAccount))
+	w.fails("may be in use", with(cluster(newRole), otherAccount))
+	w.removeTags()
 	w.fails("is in account 123456789012", with(cluster(apiLogs), otherAccount))
 
 	assert.Empty(t, w.updates())
@@ -215,10 +224,12 @@ func TestProtectionIsLiftedOnlyInTheRollbackOfTheCreation(t *testing.T) {
 			w.sim.SetStackStatus(w.ID(), "CREATE_IN_PROGRESS")
 			w.sim.Inject(simulator.Fault{Operation: "DescribeStacks", Stale: true, Times: 2})
 		}, protected, true},
-		"the stack is deleted":     {"DELETE_IN_PROGRESS", func(*world) {}, protected, false},
-		"the stack cannot be read": {rollback, func(w *world) { w.sim.Deny("DescribeStacks") }, protected, false},
-		"the cluster is in use":    {rollback, func(w *world) { require.NoError(t, w.sim.Age("prod", 48*time.Hour)) }, protected, false},
-		"a retry has updated it":   {rollback, func(w *world) { w.succeeds(cluster(named, protected, apiLogs)) }, protected, true},
+		"its root stack is rolling back":  {"DELETE_IN_PROGRESS", func(w *world) { w.nestIn(rollback) }, protected, true},
+		"its root stack is being deleted": {"DELETE_IN_PROGRESS", func(w *world) { w.nestIn("DELETE_IN_PROGRESS") }, protected, false},
+		"the stack is deleted":            {"DELETE_IN_PROGRESS", func(*world) {}, protected, false},
+		"the stack cannot be read":        {rollback, func(w *world) { w.sim.Deny("DescribeStacks") }, protected, false},
+		"the cluster is in use":           {rollback, func(w *world) { require.NoError(t, w.sim.Age("prod", 48*time.Hour)) }, protected, false},
+		"a retry has updated it":          {rollback, func(w *world) { w.succeeds(cluster(named, protected, apiLogs)) }, protected, true},
 		"a retry has adopted it": {rollback, func(w *world) {
 			w.succeeds(with(cluster(named, protected), `"ManagementPolicies": ["Observe"]`))
 			w.removeTags()
@@ -237,4 +248,114 @@ func TestProtectionIsLiftedOnlyInTheRollbackOfTheCreation(t *testing.T) {
 			assert.Equal(t, "on", w.settings()["deletion protection"], reason)
 		}
 	}
+}
+
+func TestAClusterInUseOutlivesItsOldLogicalIDIfTheNewOneAttachesToIt(t *testing.T) {
+	for age, isKept := range map[time.Duration]bool{48 * time.Hour: true, 0: false} {
+		w := deployed(t, cluster(named))
+		require.NoError(t, w.sim.Age("prod", age))
+
+		w.succeeds(renamed(with(cluster(named), observe)))
+
+		assert.Equal(t, isKept, w.sim.Cluster("prod") != nil)
+	}
+
+	w := deployed(t, cluster(named))
+	require.NoError(t, w.sim.Age("prod", 48*time.Hour))
+	w.succeeds(cluster(named), renamed(with(cluster(named), observe)))
+	assert.Empty(t, w.delete())
+	assert.Empty(t, w.sim.Clusters(), "it goes with its stack")
+}
+
+func TestAPauseLongAfterATakeoverGivesNothingBackAndOpensNothing(t *testing.T) {
+	paused := renamed(with(cluster(named), `"ManagementPolicies": []`))
+	managed := renamed(with(cluster(named), takeOver))
+	for reason, then := range map[string]func(*world){
+		"its end is rolled back": func(w *world) { w.succeeds(paused); w.rollsBack(siblingFails, renamed(cluster(named, private))) },
+		"its end fails at once":  func(w *world) { w.succeeds(paused); w.denyOnce("DescribeCluster"); w.fails("Cannot read", managed) },
+		"its rollback reads a stale status": func(w *world) {
+			w.sim.SetStackStatus(w.ID(), updating)
+			w.sim.Inject(simulator.Fault{Operation: "DescribeStacks", Stale: true, Times: 1})
+			require.NoError(t, w.send(w.event(cfn.Update, rollingBack, "prod", managed, paused)))
+		},
+	} {
+		owner := deployed(t, cluster(named))
+		w := owner.through(owner.provider)
+		w.succeeds(renamed(with(cluster(named), observe)))
+		w.succeeds(managed)
+		owner.drift(closeEndpoint)
+
+		then(w)
+
+		assert.Equal(t, "app/Renamed", w.owner(), reason)
+		assert.Equal(t, "off", owner.settings()["public endpoint"], reason)
+	}
+}
+
+func TestAnotherResourcesFailedAdoptionDoesNotMisleadTheOwner(t *testing.T) {
+	for reason, fail := range map[string]func(*world){
+		"it is refused":     func(w *world) { w.fails("loging", renamed(with(cluster(named, typo), takeOver))) },
+		"it is rolled back": func(w *world) { w.rollsBack(siblingFails, renamed(with(cluster(named), takeOver))) },
+	} {
+		for _, isTagged := range []bool{true, false} {
+			owner := deployed(t, cluster(named, apiLogs))
+			if !isTagged {
+				owner.removeTags()
+			}
+			other := owner.through(owner.provider)
+			other.succeeds(renamed(with(cluster(named), observe)))
+			fail(other)
+			owner.drift(closeEndpoint)
+			owner.drift(func(c *types.Cluster) { c.Logging.ClusterLogging = nil })
+
+			owner.succeeds(cluster(named, apiLogs, tagged))
+
+			assert.Subset(t, owner.settings(), map[string]string{"logs": "none", "public endpoint": "off"}, reason)
+			assert.Empty(t, owner.delete())
+			assert.Empty(t, owner.sim.Clusters(), reason)
+		}
+	}
+}
+
+func TestAnAdoptionThatFailedWithoutRollbackIsTakenUpOrRefused(t *testing.T) {
+	wanted := renamed(with(cluster(named, apiLogs), takeOver))
+	native := func(w *world) {
+		w.drift(func(c *types.Cluster) { c.Tags = map[string]string{"aws:cloudformation:stack-name": "native"} })
+	}
+	for reason, tc := range map[string]struct {
+		arrange func(*world)
+		failed  stack.Resource
+		refusal string
+	}{
+		"it lacked TakeOverFrom":      {func(*world) {}, renamed(cluster(named, apiLogs)), ""},
+		"it had a typo":               {func(*world) {}, with(wanted, `"Typo": "1"`), ""},
+		"the cluster has no owner":    {(*world).removeTags, renamed(cluster(named, apiLogs, newRole)), ""},
+		"the native type made it":     {native, renamed(cluster(named, apiLogs, newRole)), ""},
+		"it may be a line left there": {func(w *world) { w.denyOnce("TagResource") }, wanted, "deploy [Observe] and then adopt it"},
+	} {
+		owner := deployed(t, cluster(named))
+		tc.arrange(owner)
+		w := owner.through(owner.provider)
+		w.succeeds(renamed(with(cluster(named), observe)))
+		w.failsWithoutRollback(stack.Trouble{}, stack.FromFailed, tc.failed)
+
+		if tc.refusal != "" {
+			w.fails(tc.refusal, wanted)
+			continue
+		}
+		w.succeeds(wanted)
+		assert.Equal(t, "api", owner.settings()["logs"], reason)
+		assert.Equal(t, "app/Renamed", w.owner(), reason)
+	}
+}
+
+func TestAClusterWhoseAdoptionWasRefusedOutlivesTheStack(t *testing.T) {
+	w := newWorld(t, simulator.Options{})
+	w.existing(named)
+	w.succeeds(with(cluster(named), observe))
+	w.failsWithoutRollback(stack.Trouble{}, stack.FromFailed, cluster(named, newRole))
+
+	assert.Empty(t, w.delete())
+
+	assert.Empty(t, w.sim.Deleted())
 }

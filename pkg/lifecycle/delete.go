@@ -66,6 +66,13 @@ func (d *decision) deleteNamed(live resource) *Action {
 	case d.stage.hasStarted() && live.unusable() == nil: // onEvent has asked EKS already.
 		return wait("")
 	}
+	switch holder, next := d.findOtherHolder(live); {
+	case next != nil:
+		return next
+	case holder != "":
+		d.warn("%s is not deleted, since it is in use and %s stands for it now", live.ref, holder)
+		return nil
+	}
 	d.report.Plan.Action, d.started.EksCreatedAt = plan.Delete, live.creationTime()
 	// Without a rollback, this record is all that is left of a cancelled replacement.
 	return cmp.Or(d.cleanUpSuccessor(live, state.Request{Successor: live.record.Request.Successor}), d.remove(live, reason))
@@ -91,7 +98,8 @@ func (d *decision) cleanUpCancelledCreate() *Action {
 // cleanUpSuccessor deletes what an earlier request made to replace the resource, if that
 // request never finished. The request neither waits for a cluster to go, nor fails if it stays.
 func (d *decision) cleanUpSuccessor(live resource, record state.Request) *Action {
-	ref := d.whereDeployActed(parsePath(record.Successor))
+	ref := parsePath(record.Successor)
+	ref.inOldAccount = d.changesAccount() && !live.ref.inOldAccount // It is in the other of the two accounts.
 	if ref == live.ref {
 		return nil
 	}

@@ -18,11 +18,6 @@ func (d *decision) deploy(live resource) *Action {
 		return d.createOrAttach() // It is another try at a Create that failed without a rollback.
 	}
 	w := d.newDeploy(live)
-	if d.changesAccount() { // A replacement in another account cannot record itself on the resource that it replaces.
-		if next := d.findSuccessor(&w); next != nil {
-			return next
-		}
-	}
 	deploy, next := d.planAndCheck(&w)
 	isRefused := next != nil && next.Verb == Refuse && next.Cause == nil
 	if next != nil && !isRefused {
@@ -44,6 +39,9 @@ func (d *decision) deploy(live resource) *Action {
 
 // recordAndRefuse leaves a record since, without a rollback, the next deploy may start from the refused properties.
 func (d *decision) recordAndRefuse(w work, refused *Action) *Action {
+	if w.live.record.Owner.Excludes(d.owner) { // Its owner needs the record that is there.
+		return refused
+	}
 	w.request.Kind = state.Refused
 	record := w.live.tagCall(d.unsavedTags(w))
 	record.recordsRefusal = true
@@ -74,6 +72,7 @@ func (d *decision) newDeploy(live resource) work {
 	w.request.Successor, w.request.MayBeRollback = last.Request.Successor, d.intent == deployOrRollback
 	if relation := last.relationToDeploy(); relation == unsettled || relation == own {
 		w.takeUp(last.Record)
+		w.request.From = last.startOfUnsettledWork()
 		w.request.MovesAddons = last.Request.MovesAddons && !last.IsFinished()
 	}
 	if d.oldMayNotBeApplied(last) {
@@ -126,12 +125,12 @@ func (r Request) objectionsTo(deploy plan.Plan, live resource) []*refusal.Refusa
 	case deploy.Action == plan.Refuse:
 		return deploy.Refusals
 	case deploy.SwitchesResource():
+	case live.ref.inOldAccount:
+		objection = refusal.New(refusal.InAnotherAccount, live.ref.String(), r.accountOf(r.old), r.accountOf(r.new)).At("AssumeRoleArn")
 	case deploy.Adopts && r.takesOverUnasked(live):
 		objection = refusal.New(refusal.TakeOverUnasked, live.ref.String(), live.owner().Label())
-	case !deploy.Adopts && deploy.HasWork() && live.ownership == anothers:
+	case !deploy.Adopts && live.ownership == anothers && (deploy.HasWork() || r.new.takesOverFrom(live.owner())):
 		objection = refusal.New(refusal.OwnedByAnother, live.ref.String(), live.owner().Label())
-	case live.ownership == unreadable && r.changesAccount():
-		objection = refusal.New(refusal.InAnotherAccount, live.ref.String(), r.accountOf(r.old), r.accountOf(r.new)).At("AssumeRoleArn")
 	default:
 		objection = live.unusable()
 	}

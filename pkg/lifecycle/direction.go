@@ -33,6 +33,9 @@ func (r Request) intentOfHistory(live resource) intent {
 		return deployOrRollback // It is the next deploy after a failure without a rollback, or the rollback of several.
 	case r.oldWasNeverApplied(live):
 		return toRollBack
+	case !r.old.Allows(policy.Update), last.oldAsSent == last.newAsSent:
+		// A pause leaves no record, so its end looks like its rollback. So does a retry with unchanged properties.
+		return deployOrRollback
 	case request.From == updated && request.To == old && old != updated:
 		return r.intentOfReversal(last)
 	case request.Kind == state.Rollback && request.To == updated && old != updated:
@@ -40,10 +43,8 @@ func (r Request) intentOfHistory(live resource) intent {
 	// The retry of a replacement has the physical ID of the old resource, which is not the one that it created.
 	case request.From == old && old != updated && request.Kind != state.Create, request.To == old && !last.leadsBackToSameMeaning():
 		return toDeploy
-	case request.To == updated && r.old.Allows(policy.Update):
-		// Its deploy failed before it was recorded. The end of a pause also leads to
-		// earlier properties, but is a deploy, and its old properties do not allow Update.
-		return toRollBack
+	case request.To == updated:
+		return toRollBack // Its deploy failed before it was recorded.
 	}
 	return deployOrRollback
 }

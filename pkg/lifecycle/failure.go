@@ -34,7 +34,7 @@ func (d *decision) failed(goal string, err error) *Action {
 func (d *decision) mayBeRollback() bool {
 	status := d.stack().Status
 	isOpen := d.intent == toDelete || d.intent == deployOrRollback
-	return d.intent == toRollBack || isOpen && (status == unknownStatus || status.IsRollback())
+	return d.intent == toRollBack || isOpen && (status == unknownStatus || status.IsRollback() || d.intent == toDelete && d.stack().RootID != "")
 }
 
 // repeatDeniedCall gives a rollback's call a second try, since even one that it can do without may leave a cluster behind.

@@ -40,8 +40,8 @@ func (d *decision) checkNoClusterLeaves() *Action {
 		return nil
 	}
 	tree, next := d.readStackTree(check)
-	leaving, sawOldTemplate := tree.LeavingClusters(d.StackID, d.LogicalResourceID)
-	if sawOldTemplate {
+	leaving, lacksNewTemplate := tree.LeavingClusters(d.StackID, d.LogicalResourceID)
+	if lacksNewTemplate {
 		d.warn("%s was passed over, since CloudFormation does not show the new template", check)
 	}
 	for _, old := range leaving {
@@ -60,6 +60,26 @@ func (d *decision) checkNoClusterLeaves() *Action {
 	return next
 }
 
+// findOtherHolder returns a resource of the same stacks that stands for the cluster that an update's clean-up would
+// delete. That is how a new logical ID that attaches looks. A cluster that is not in use goes regardless.
+func (d *decision) findOtherHolder(live resource) (string, *Action) {
+	if live.cluster == nil || live.status == deleting {
+		return "", nil
+	}
+	// A nested stack that leaves is being deleted, while its root cleans up.
+	if status, next := d.readStack(); !status.IsCleanup() && d.stack().RootID == "" {
+		return "", next
+	}
+	if signs, next := d.signsOfUse(live); next != nil || signs == "" {
+		return "", next
+	}
+	tree, next := d.readStackTree("the check for another resource that stands for the cluster")
+	if holders := tree.OtherHolders(live.ref.Cluster, d.StackID, d.LogicalResourceID); len(holders) > 0 && tree.IsCleaningUp {
+		return holders[0].LogicalID, nil
+	}
+	return "", next
+}
+
 // findUnretainedKey returns the stack's resource that holds the key which a deploy adds, if a rollback could delete that.
 func (d *decision) findUnretainedKey(deploy preflight.Deploy) (string, *Action) {
 	const check = "the key check"
@@ -68,8 +88,8 @@ func (d *decision) findUnretainedKey(deploy preflight.Deploy) (string, *Action) 
 		return "", nil
 	}
 	tree, next := d.readStackTree(check)
-	path, sawOldTemplate := tree.UnretainedKey(key)
-	if sawOldTemplate {
+	path, lacksNewTemplate := tree.UnretainedKey(key)
+	if lacksNewTemplate {
 		d.warn("%s was passed over, since CloudFormation does not show the new template", check)
 	}
 	return path, next

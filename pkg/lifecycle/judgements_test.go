@@ -140,7 +140,7 @@ func TestWhoseAResourceIs(t *testing.T) {
 // a letter for its meaning, and then anything that tells it from others with that meaning.
 func recordOf(kind state.Kind, from, to string, step state.Step) state.Record {
 	step.Request = "last"
-	return state.Record{Request: state.Request{ID: "last", Kind: kind, From: from[:1], To: to[:1], FromAsSent: from, ToAsSent: to}, Step: step}
+	return state.Record{Request: state.Request{ID: "last", Kind: kind, From: from[:1], To: to[:1], FromAsSent: from, ToAsSent: to, Writer: "us"}, Step: step}
 }
 
 func updateAfter(record state.Record, old, updated string) lastRequest {

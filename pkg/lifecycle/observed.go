@@ -37,7 +37,7 @@ const (
 type Call struct {
 	Operation Operation
 	Ref       Ref
-	// StackID is the root stack's, for ReadStackTree.
+	// StackID is the root stack's, for ReadStackTree, and for ReadStack unless that means the request's own.
 	StackID string
 	// UpdateID is for ReadUpdate, with Addon if it is an add-on's update.
 	UpdateID, Addon string
@@ -90,7 +90,7 @@ func (r Result) wasDenied() bool {
 }
 
 func (c Call) isSameAs(other Call) bool {
-	return c.Operation == other.Operation && c.Ref == other.Ref && c.UpdateID == other.UpdateID && c.Parts == other.Parts && c.key == other.key
+	return c.Operation == other.Operation && c.Ref == other.Ref && c.StackID == other.StackID && c.UpdateID == other.UpdateID && c.Parts == other.Parts && c.key == other.key
 }
 
 // latest returns the last reply to a call that matches.

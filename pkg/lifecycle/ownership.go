@@ -40,15 +40,24 @@ func (r resource) owner() state.Owner {
 	return cmp.Or(r.record.Owner, state.NativeOwner(r.tags))
 }
 
+// isInOldAccount reports whether a deploy's resource is in the account of its old role, whatever was found under the new one.
+func (r Request) isInOldAccount(found resource) bool {
+	isKnown := found.ownership.isTaggedAsOurs() || found.record.Request.Writer == r.owner.AsWriter()
+	return r.changesAccount() && !r.new.Attaches() && !isKnown
+}
+
 // takesOverUnasked reports whether an adoption would take the resource from another of the
 // provider's. CloudFormation's tags stay on a cluster that it has retained, so they need no consent.
 func (r Request) takesOverUnasked(live resource) bool {
 	return live.record.Owner.Excludes(r.owner) && !r.new.takesOverFrom(live.record.Owner)
 }
 
-// asksToTakeOver reports whether the Update newly names the resource's owner in TakeOverFrom.
-func (r Request) asksToTakeOver(live resource) bool {
-	return live.ownership == anothers && r.new.takesOverFrom(live.owner()) && !r.old.takesOverFrom(live.owner())
+// adoptsAnyway reports whether a deploy adopts the resource although its old properties allow Update too.
+// Either it takes up an adoption that failed without a rollback, or it is the first to name the owner in TakeOverFrom.
+func (r Request) adoptsAnyway(w work) bool {
+	owner := w.live.owner()
+	isFirstToAsk := r.new.takesOverFrom(owner) && (!r.old.takesOverFrom(owner) || r.old.invalid() != nil)
+	return !w.live.ownership.isTaggedAsOurs() && (w.request.Adopted || isFirstToAsk)
 }
 
 // givesBack reports whether the work is a rollback to the properties from before an adoption.

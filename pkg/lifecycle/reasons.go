@@ -37,6 +37,8 @@ func (r Request) reasonToDeleteNamed(live resource) (reason reasonToDelete, obje
 		return noReason, "it belongs to " + live.owner().Label()
 	case r.wasSentBefore(live.createdAt), r.EksCreatedAt != "" && r.EksCreatedAt != live.creationTime():
 		return noReason, "it was created after this request was sent"
+	case live.ownership == untagged && live.record.Request.Adopted && r.wroteRecordOf(live):
+		return noReason, "this stack's adoption of it never went ahead"
 	case isStranger:
 		return noReason, "it is not the profile that the template describes"
 	}

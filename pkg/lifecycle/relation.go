@@ -35,11 +35,17 @@ type lastRequest struct {
 // lastRequestTo returns an empty record unless the last request to the resource was from this stack's.
 func (r Request) lastRequestTo(live resource) lastRequest {
 	last := lastRequest{id: r.id, old: r.old.fingerprint(), new: r.new.fingerprint(), oldAsSent: r.old.asSent(), newAsSent: r.new.asSent()}
-	if live.ownership != anothers {
+	if r.wroteRecordOf(live) {
 		last.Record = live.record
 		last.Request = last.Request.WithFingerprints(r.Event, last.old, last.new)
 	}
 	return last
+}
+
+// wroteRecordOf goes by the owner for the formats that name no writer.
+func (r Request) wroteRecordOf(live resource) bool {
+	writer := live.record.Request.Writer
+	return writer == r.owner.AsWriter() || writer == "" && live.ownership != anothers
 }
 
 func (l lastRequest) relationToDeploy() relation {
@@ -64,7 +70,7 @@ func (l lastRequest) relationToRollback() relation {
 		return missing
 	case request.To == l.new && (request.Kind == state.Create || l.IsFinished()) && !isReversed:
 		return settled
-	case request.Kind == state.Create:
+	case request.Kind == state.Create, request.Adopted && l.IsFinished() && !l.startsAtNew():
 		return missing
 	case request.To == l.old:
 		return itsDeploy
@@ -72,6 +78,11 @@ func (l lastRequest) relationToRollback() relation {
 		return unsettled
 	}
 	return missing
+}
+
+// startsAtNew tells the adoption that is being rolled back from an earlier one, which a pause has followed.
+func (l lastRequest) startsAtNew() bool {
+	return l.Request.FromAsSent == l.newAsSent || l.Request.Writer == "" && l.Request.From == l.new
 }
 
 // coversRollback reports whether the record holds all that has changed since the
@@ -91,7 +102,7 @@ func (l lastRequest) changedNothing() bool {
 
 // leadsBackToSameMeaning reports whether the Update changes no setting, and returns to the very properties that the record ends at.
 func (l lastRequest) leadsBackToSameMeaning() bool {
-	return l.old == l.new && l.Request.ToAsSent == l.newAsSent && l.oldAsSent != l.newAsSent
+	return l.old == l.new && l.Request.ToAsSent == l.newAsSent
 }
 
 // isRecordOfThisDeploy reports whether a rollback need not wait for a later record to show.
@@ -114,8 +125,17 @@ func (l lastRequest) isUnsettledAt(properties string) bool {
 		return request.To == properties || l.Step.Unverified
 	default:
 		// After a failure elsewhere in the stack, the next deploy may start from the same old properties.
-		return !l.IsFinished() || request.Kind == state.Update && request.From == properties && request.To != properties
+		// So does the end of a pause, long after an adoption, since a pause leaves no record.
+		return !l.IsFinished() || request.Kind == state.Update && !request.Adopted && request.From == properties && request.To != properties
 	}
+}
+
+// startOfUnsettledWork returns the properties that the stack was last at, to which a rollback of it all returns.
+func (l lastRequest) startOfUnsettledWork() string {
+	if l.Request.Kind != state.Rollback && (l.Request.To == l.old || l.Request.ID == l.id) {
+		return cmp.Or(l.Request.From, l.old)
+	}
+	return l.old
 }
 
 // oldMayNotBeApplied reports whether the deploy of the old properties left no record, or none that shows yet.
@@ -139,7 +159,8 @@ func (r Request) mayBeCancelledDeploy(l lastRequest, stack cfn.Stack) bool {
 	case r.isFromThisUpdate(request.StartedAt, stack): // The deploy has arrived already.
 		return false
 	case r.stage.isPoll() && r.intentOfEvent() != toRollBack: // Only onEvent saw the stack as the request found it.
-		return request.To != l.new && (request.From != l.new || !isDeploy)
+		hasWorkToUndo := isDeploy && (request.From == l.new || request.To == l.old && !l.IsFinished())
+		return request.To != l.new && !hasWorkToUndo
 	}
 	// No deploy has taken the resource to the old properties, so there is none to undo.
 	return !isDeploy && request.To == l.old && l.old != l.new

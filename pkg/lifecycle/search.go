@@ -10,17 +10,22 @@ import (
 // findCandidates returns the resources that a request with these properties may have
 // made or attached to: the one of the stated name, or else all with a generated name, oldest first.
 func (d *decision) findCandidates(p properties) ([]resource, *Action) {
+	refOf := func(name string) Ref {
+		ref := p.ref(name)
+		ref.inOldAccount = d.changesAccount() // The only Update that searches is a rollback, with its deploy's properties.
+		return ref
+	}
 	names := []string{p.name}
 	if p.name == "" {
 		var next *Action
-		if names, next = d.listGeneratedNames(d.whereDeployActed(p.ref(""))); next != nil {
+		if names, next = d.listGeneratedNames(refOf("")); next != nil {
 			return nil, next
 		}
 	}
 	candidates := make([]resource, len(names))
 	for i, name := range names {
 		var next *Action
-		if candidates[i], next = d.readIfAllowed(d.whereDeployActed(p.ref(name))); next != nil {
+		if candidates[i], next = d.readIfAllowed(refOf(name)); next != nil {
 			return nil, next
 		}
 		if next := d.awaitCreationTags(candidates[i]); next != nil {
@@ -36,18 +41,11 @@ func (d *decision) findCandidates(p properties) ([]resource, *Action) {
 func (d *decision) findSuccessor(w *work) *Action {
 	candidates, next := d.findCandidates(d.old)
 	for _, candidate := range candidates {
-		isAttached := w.isRollback() && d.old.Attaches()
-		if candidate.ref.path() != w.live.ref.path() && (isAttached || d.mayBeSuccessor(candidate, w.live, d.stack())) {
+		if candidate.ref.path() != w.live.ref.path() && (d.old.Attaches() || d.mayBeSuccessor(candidate, w.live, d.stack())) {
 			w.request.Successor = candidate.ref.path()
 		}
 	}
 	return next
-}
-
-// whereDeployActed has an Update look for what an earlier deploy made in the account of the old properties.
-func (r Request) whereDeployActed(ref Ref) Ref {
-	ref.inOldAccount = r.changesAccount()
-	return ref
 }
 
 // awaitCreationTags waits while a resource is too new to tell whose it is.

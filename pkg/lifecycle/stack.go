@@ -71,12 +71,21 @@ func (d *decision) refuseIfLateTwice() *Action {
 }
 
 // isRollingBack tells the Delete of a rollback from any other. It is false if the stack cannot be read.
+// A root stack rolls back a nested stack that it has created by deleting it, so the root's status counts too.
 func (d *decision) isRollingBack() (bool, *Action) {
 	status, next := d.readStack()
 	if status.IsRollback() || status == unknownStatus {
 		return status.IsRollback(), next
 	}
-	return false, d.lookAtStackAgain()
+	rootCall := Call{Operation: ReadStack, StackID: d.stack().RootID}
+	root := d.observed.replyTo(rootCall)
+	switch {
+	case root.Stack.Status.IsRollback():
+		return true, nil
+	case eksclient.AsksToTryLater(root.Err):
+		return false, d.failed("read the root stack's status", root.Err)
+	}
+	return false, cmp.Or(d.observed.read(rootCall), d.observed.lookAgain(rootCall, looksAtStack, pauseBetweenLooks))
 }
 
 // checkStackFirst is how onEvent begins: it reads the stack, and the resource at the

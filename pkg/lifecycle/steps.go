@@ -102,9 +102,9 @@ func (d *decision) planDeploy(w work) (plan.Plan, *Action) {
 	return d.new.planDeploy(d.oldFor(w), w.live, w.history(), addons), next
 }
 
-// oldFor leaves out old properties that are about another resource, or one that has since been another owner's.
+// oldFor leaves out old properties that were never applied to this resource, so that all that the new ones state is.
 func (r Request) oldFor(w work) properties {
-	if w.request.Kind == state.Attach || r.asksToTakeOver(w.live) {
+	if w.request.Kind == state.Attach || r.adoptsAnyway(w) {
 		return properties{}
 	}
 	return r.old

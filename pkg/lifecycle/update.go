@@ -100,8 +100,9 @@ func (d *decision) readCurrent() (resource, *Action) {
 		return d.readIfAllowed(to)
 	}
 	live, next := d.readIfAllowed(to)
-	if d.changesAccount() && !hasBegun && d.intent != toRollBack && !d.new.Attaches() && !live.ownership.isTaggedAsOurs() {
-		return resource{ref: to, ownership: unreadable}, next // The resource is in the old account, whatever has its name in the new one.
+	if next == nil && !hasBegun && d.intent != toRollBack && d.isInOldAccount(live) {
+		to.inOldAccount = true
+		return d.readIfAllowed(to)
 	}
 	if live.ownership != unreadable {
 		return live, next

@@ -39,7 +39,7 @@ func (rules resourceRules) plan(d diff, update func() Plan) Plan {
 		return rules.reattachment()
 	case rules.new.Allows(policy.Update):
 		plan := update()
-		plan.Found = d.found()
+		plan.Found, plan.Adopts = d.found(), d.adopts
 		return plan
 	case rules.old != nil && rules.namesAnother(d) && rules.new.ShouldDelete(true) && !rules.old.ShouldDelete(true):
 		return refused(refusal.New(refusal.DeletesAnother, rules.name, d.live[rules.namePath]).InConfig(rules.namePath))

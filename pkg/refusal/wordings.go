@@ -106,7 +106,7 @@ var wordings = map[Code]wording{
 	},
 	OwnedByAnother: {
 		"$1 now belongs to $2, so nothing was changed",
-		"set ManagementPolicies to [Observe] here, or remove the resource, or take it back with TakeOverFrom: $2",
+		"set ManagementPolicies to [Observe] here, or remove the resource; to take it back, deploy [Observe] and then adopt it with TakeOverFrom: $2",
 	},
 	InAnotherAccount: {
 		"$1 is in account $2, and cannot be managed by a role in account $3",

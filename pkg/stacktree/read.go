@@ -16,19 +16,20 @@ import (
 
 // Read returns the tree of a root stack. It is empty while that is being created, and has
 // templates only if a stack holds a cluster or a key. An error means that a later try may succeed.
-func Read(ctx context.Context, account eksclient.AWS, rootID string) (Tree, error) {
+func Read(ctx context.Context, account eksclient.AWS, rootID string, requestType cfn.RequestType) (Tree, error) {
 	r := &reader{account: account}
 	root, err := account.StackStatus(ctx, rootID)
 	switch {
 	case !r.succeeded(err), root.Status.IsCreation():
-	case !root.Status.MayAwait(cfn.Create): // The reply is stale, and would name an earlier change set.
+	case !root.Status.MayAwait(requestType): // The reply is stale, and would name an earlier change set.
 		return Tree{}, fmt.Errorf("%w: the root stack is %s", eksclient.ErrIncompleteReply, root.Status)
 	default:
+		r.IsCleaningUp = root.Status.IsCleanup()
 		r.list(ctx, &Stack{ID: rootID})
 	}
 	if slices.ContainsFunc(r.Stacks, func(s *Stack) bool { return len(s.Resources) > 0 }) {
 		for _, stack := range r.Stacks {
-			r.readTemplate(ctx, stack, root)
+			r.readTemplates(ctx, stack, root)
 		}
 	}
 	return r.Tree, r.tryLater
@@ -78,28 +79,24 @@ func (r *reader) add(ctx context.Context, stack *Stack, summary types.StackResou
 	}
 }
 
-// readTemplate prefers the change set's, since AWS does not say which template a stack shows during an update.
-func (r *reader) readTemplate(ctx context.Context, stack *Stack, root cfn.Stack) {
+func (r *reader) readTemplates(ctx context.Context, stack *Stack, root cfn.Stack) {
 	if r.tryLater != nil {
 		return
 	}
 	input := cloudformation.GetTemplateInput{StackName: &stack.ID, TemplateStage: types.TemplateStageProcessed}
+	stack.Shown = r.getTemplate(ctx, input)
 	described, err := root, error(nil)
 	if stack.Parent != nil {
 		described, err = r.account.StackStatus(ctx, stack.ID)
 	}
 	if r.succeeded(err) && described.Status.InProgress() && described.ChangeSetID != "" {
-		ofChangeSet := input
-		ofChangeSet.ChangeSetName = &described.ChangeSetID
-		stack.Template = r.getTemplate(ctx, &ofChangeSet)
-	}
-	if stack.IsFromChangeSet = stack.Template != nil; !stack.IsFromChangeSet {
-		stack.Template = r.getTemplate(ctx, &input)
+		input.ChangeSetName = &described.ChangeSetID
+		stack.OfChangeSet = r.getTemplate(ctx, input)
 	}
 }
 
-func (r *reader) getTemplate(ctx context.Context, input *cloudformation.GetTemplateInput) Template {
-	reply, err := r.account.CloudFormation().GetTemplate(ctx, input)
+func (r *reader) getTemplate(ctx context.Context, input cloudformation.GetTemplateInput) Template {
+	reply, err := r.account.CloudFormation().GetTemplate(ctx, &input)
 	if !r.succeeded(err) {
 		return nil
 	}

@@ -2,9 +2,9 @@ package stacktree
 
 import (
 	"encoding/json"
-	"maps"
-	"slices"
+	"fmt"
 	"strings"
+	"unicode"
 
 	"go.yaml.in/yaml/v4"
 )
@@ -18,10 +18,17 @@ type Declaration struct {
 	Properties     any `yaml:"Properties"`
 }
 
-// ParseTemplate reads what GetTemplate returns.
+// ParseTemplate reads what GetTemplate returns. That turns each character beyond ASCII into a
+// question mark, which can make YAML invalid, but a valid template may have some of its own.
 func ParseTemplate(body string) (Template, error) {
-	// GetTemplate turns each character beyond ASCII into a question mark, which has a meaning in YAML.
-	text := []byte(strings.ReplaceAll(strings.TrimLeft(body, "?\ufeff"), "?", "_"))
+	body = strings.TrimLeft(body, "?\ufeff")
+	if template, err := parse([]byte(body)); err == nil {
+		return template, nil
+	}
+	return parse([]byte(strings.ReplaceAll(body, "?", "_")))
+}
+
+func parse(text []byte) (Template, error) {
 	var document struct {
 		Resources Template `yaml:"Resources"`
 	}
@@ -33,20 +40,13 @@ func ParseTemplate(body string) (Template, error) {
 	return document.Resources, err
 }
 
-// target returns the logical ID in an alias's Ref, Fn::GetAtt or Fn::Sub.
-func (d Declaration) target() string {
+// targets returns the path of every key or nested stack that an alias in the stack may refer to,
+// whichever functions it uses. Those of other words in its TargetKeyId lead nowhere.
+func (d Declaration) targets(stack *Stack) (paths []string) {
 	properties, _ := d.Properties.(map[string]any)
-	for value := properties["TargetKeyId"]; ; {
-		switch v := value.(type) {
-		case string:
-			logicalID, _, _ := strings.Cut(strings.Trim(v, "${}"), ".")
-			return logicalID
-		case map[string]any:
-			value = slices.Collect(maps.Values(v))
-		case []any:
-			value = append(v, nil)[0]
-		default:
-			return ""
-		}
+	isSeparator := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	for word := range strings.FieldsFuncSeq(fmt.Sprint(properties["TargetKeyId"]), isSeparator) {
+		paths = append(paths, stack.pathTo(word))
 	}
+	return paths
 }

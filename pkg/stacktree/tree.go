@@ -12,6 +12,8 @@ import (
 // Tree is a root stack and all that are nested in it, each before its own nested stacks.
 type Tree struct {
 	Stacks []*Stack
+	// IsCleaningUp says that the root stack is deleting what its update has removed.
+	IsCleaningUp bool
 	// Gaps say what could not be read. The answers pass over those parts.
 	Gaps []string
 }
@@ -24,10 +26,9 @@ type Stack struct {
 	LogicalID string
 	// Resources are its clusters, keys and aliases.
 	Resources []Resource
-	// Template is nil if it is not known, or was not needed.
-	Template Template
-	// IsFromChangeSet says that Template is certainly the one that is being deployed.
-	IsFromChangeSet bool
+	// Shown is the template that GetTemplate gives. During an update, AWS does not say whether that
+	// is the new one, as OfChangeSet is. Either is nil if it is not known, or was not needed.
+	Shown, OfChangeSet Template
 }
 
 // Resource is a resource that a stack holds.
@@ -53,57 +54,77 @@ func (s *Stack) pathTo(logicalID string) string {
 	return s.Parent.pathTo(s.LogicalID) + "/" + logicalID
 }
 
-// stacksLacking returns the stacks whose template lacks the resource, or the nested stack that leads to it.
-func (s *Stack) stacksLacking(logicalID string) (lacking []*Stack) {
-	for ; s != nil; s, logicalID = s.Parent, s.LogicalID {
-		if _, declared := s.Template[logicalID]; s.Template != nil && !declared {
-			lacking = append(lacking, s)
-		}
-	}
-	return lacking
+// lacks reports whether a resource, or a nested stack around it, is missing from one of the templates.
+func (s *Stack) lacks(logicalID string, templateOf func(*Stack) Template) bool {
+	_, declared := templateOf(s)[logicalID]
+	return templateOf(s) != nil && !declared || s.Parent != nil && s.Parent.lacks(s.LogicalID, templateOf)
 }
 
-// LeavingClusters returns the clusters that a deploy removes, with the path of each as its LogicalID.
-// The arguments name a resource that the deploy is creating: a template that lacks it is the old one.
-// GetTemplate then gives old templates for the other stacks too, so only those of change sets count.
-func (t Tree) LeavingClusters(stackID, logicalID string) (leaving []Resource, sawOldTemplate bool) {
-	var old []*Stack
-	if i := slices.IndexFunc(t.Stacks, func(s *Stack) bool { return s.ID == stackID }); i >= 0 {
-		old = t.Stacks[i].stacksLacking(logicalID)
-	}
-	isNew := func(s *Stack) bool { return len(old) == 0 || s.IsFromChangeSet && !slices.Contains(old, s) }
+func shown(s *Stack) Template       { return s.Shown }
+func ofChangeSet(s *Stack) Template { return s.OfChangeSet }
+
+// find returns the resources that match, with the path of each as its LogicalID.
+func (t Tree) find(matches func(*Stack, Resource) bool) (found []Resource) {
 	for _, stack := range t.Stacks {
 		for _, resource := range stack.Resources {
-			if resource.isCluster() && slices.ContainsFunc(stack.stacksLacking(resource.LogicalID), isNew) {
+			if matches(stack, resource) {
 				resource.LogicalID = stack.pathTo(resource.LogicalID)
-				leaving = append(leaving, resource)
+				found = append(found, resource)
 			}
 		}
 	}
-	return leaving, len(old) > 0
+	return found
+}
+
+// LeavingClusters returns the clusters that a deploy removes. The arguments name
+// a resource that the deploy is creating, so a template that lacks it is the old one.
+func (t Tree) LeavingClusters(stackID, logicalID string) (leaving []Resource, lacksNewTemplate bool) {
+	templateOf := shown
+	if i := slices.IndexFunc(t.Stacks, func(s *Stack) bool { return s.ID == stackID }); i >= 0 && t.Stacks[i].lacks(logicalID, shown) {
+		if t.Stacks[i].lacks(logicalID, ofChangeSet) {
+			return nil, true
+		}
+		templateOf, lacksNewTemplate = ofChangeSet, t.Stacks[i].OfChangeSet == nil
+	}
+	return t.find(func(s *Stack, r Resource) bool { return r.isCluster() && s.lacks(r.LogicalID, templateOf) }), lacksNewTemplate
+}
+
+// OtherHolders returns the resources, apart from the one named, that stand for a cluster.
+func (t Tree) OtherHolders(cluster, stackID, logicalID string) []Resource {
+	return t.find(func(s *Stack, r Resource) bool {
+		return r.isCluster() && r.PhysicalID == cluster && (s.ID != stackID || r.LogicalID != logicalID)
+	})
 }
 
 // UnretainedKey returns the path of the resource that holds the key of this ARN or alias, if
 // that lacks DeletionPolicy: Retain. A template that lacks the resource is the old one.
-func (t Tree) UnretainedKey(key string) (path string, sawOldTemplate bool) {
-	for _, stack := range t.Stacks {
-		for _, resource := range stack.Resources {
-			id := resource.PhysicalID
-			if resource.isCluster() || key != id && !strings.HasSuffix(key, ":key/"+id) && !strings.HasSuffix(key, ":"+id) {
-				continue
-			}
-			logicalID := resource.LogicalID
-			if _, declared := stack.Template[logicalID]; !declared {
-				return "", stack.Template != nil
-			}
-			if resource.Type == aliasType {
-				logicalID = stack.Template[logicalID].target()
-			}
-			holdsIt := slices.ContainsFunc(stack.Resources, func(r Resource) bool { return r.isKey() && r.LogicalID == logicalID })
-			if holdsIt && stack.Template[logicalID].DeletionPolicy != "Retain" {
-				return stack.pathTo(logicalID), false
-			}
-		}
+func (t Tree) UnretainedKey(key string) (path string, lacksNewTemplate bool) {
+	isNamed := func(r Resource) bool {
+		return !r.isCluster() && (key == r.PhysicalID || strings.HasSuffix(key, ":key/"+r.PhysicalID) || strings.HasSuffix(key, ":"+r.PhysicalID))
 	}
-	return "", false
+	var behindAlias []string
+	undeclared := t.find(func(s *Stack, r Resource) bool {
+		declaration, declared := s.declarationOf(r.LogicalID)
+		if isNamed(r) {
+			behindAlias = append(behindAlias, declaration.targets(s)...)
+		}
+		return isNamed(r) && !declared && s.Shown != nil
+	})
+	unretained := t.find(func(s *Stack, r Resource) bool {
+		declaration, declared := s.declarationOf(r.LogicalID)
+		isTarget := slices.ContainsFunc(behindAlias, func(target string) bool { return strings.HasPrefix(s.pathTo(r.LogicalID)+"/", target+"/") })
+		return r.isKey() && (isNamed(r) || isTarget) && declared && declaration.DeletionPolicy != "Retain"
+	})
+	if len(unretained) > 0 {
+		return unretained[0].LogicalID, false
+	}
+	return "", len(undeclared) > 0
+}
+
+func (s *Stack) declarationOf(logicalID string) (Declaration, bool) {
+	if declaration, declared := s.OfChangeSet[logicalID]; declared {
+		return declaration, true
+	}
+	declaration, declared := s.Shown[logicalID]
+	return declaration, declared
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ekscfn/ekscfn/internal/simulator"
+	"github.com/ekscfn/ekscfn/pkg/cfn"
 	"github.com/ekscfn/ekscfn/pkg/eksclient"
 	"github.com/ekscfn/ekscfn/pkg/stacktree"
 )
@@ -35,14 +36,14 @@ func newFamily(options simulator.Options, rootTemplate, innerTemplate string) fa
 	})
 	f.sim.PutStack(simulator.Stack{
 		ID: f.inner, ParentID: f.root, RootID: f.root, Status: "UPDATE_IN_PROGRESS", Template: innerTemplate, OldTemplate: "Resources: {Deep: {}}",
-		Resources: []simulator.StackResource{{LogicalID: "Deep", PhysicalID: "deep", Type: "Custom::AWSCDK-EKS-Cluster"}},
+		Resources: []simulator.StackResource{{LogicalID: "Deep", PhysicalID: "deep", Type: "Custom::AWSCDK-EKS-Cluster"}, {LogicalID: "DeepKey", PhysicalID: "5678", Type: "AWS::KMS::ReplicaKey"}},
 	})
 	return f
 }
 
 func (f family) read(t *testing.T) stacktree.Tree {
 	t.Helper()
-	tree, err := stacktree.Read(t.Context(), eksclient.New(f.sim.AWSConfig()), f.root)
+	tree, err := stacktree.Read(t.Context(), eksclient.New(f.sim.AWSConfig()), f.root, cfn.Create)
 	require.NoError(t, err)
 	return tree
 }
@@ -89,20 +90,22 @@ func TestWhichClustersLeave(t *testing.T) {
 func TestWhichKeyARollbackWouldDelete(t *testing.T) {
 	const arn, alias = "arn:aws:kms:us-east-1:123456789012:key/1234", "arn:aws:kms:us-east-1:123456789012:alias/eks"
 	for reason, tc := range map[string]struct{ key, policy, target, want string }{
-		"it has no policy":          {arn, "Delete", "", "Secrets"},
-		"it is retained":            {arn, "Retain", "", ""},
-		"but not when it is new":    {"1234", "RetainExceptOnCreate", "", "Secrets"},
-		"a function may not retain": {arn, "!If [Prod, Retain, Delete]", "", "Secrets"},
-		"it is another key":         {arn + "5", "Delete", "", ""},
-		"an alias refers to it":     {alias, "Delete", "!Ref Secrets", "Secrets"},
-		"or to its ARN":             {"alias/eks", "Delete", `{"Fn::GetAtt": [Secrets, Arn]}`, "Secrets"},
-		"or substitutes that":       {alias, "Delete", `!Sub "${Secrets.Arn}"`, "Secrets"},
-		"an alias names another":    {alias, "Delete", "!Ref KeyParameter", ""},
-		"or nothing":                {alias, "Delete", "[]", ""},
+		"it has no policy":                 {arn, "Delete", "", "Secrets"},
+		"it is retained":                   {arn, "Retain", "", ""},
+		"but not when it is new":           {"1234", "RetainExceptOnCreate", "", "Secrets"},
+		"a function may not retain":        {arn, "!If [Prod, Retain, Delete]", "", "Secrets"},
+		"it is another key":                {arn + "5", "Delete", "", ""},
+		"an alias refers to it":            {alias, "Delete", "!Ref Secrets", "Secrets"},
+		"or to its ARN":                    {"alias/eks", "Delete", `{"Fn::GetAtt": [Secrets, Arn]}`, "Secrets"},
+		"or substitutes that":              {alias, "Delete", `!Sub "${Secrets.Arn}"`, "Secrets"},
+		"or chooses it":                    {alias, "Delete", "!If [Own, !Ref Secrets, !Ref KeyParameter]", "Secrets"},
+		"or takes one from a nested stack": {alias, "Retain", "!GetAtt Inner.Outputs.Key", "Inner/DeepKey"},
+		"an alias names another":           {alias, "Delete", "!Ref KeyParameter", ""},
+		"or nothing":                       {alias, "Delete", "[]", ""},
 	} {
 		template := "Resources:\n  Secrets:\n    DeletionPolicy: " + tc.policy + "\n  Alias:\n    Properties:\n      TargetKeyId: " + tc.target
 
-		path, sawOld := newFamily(simulator.Options{}, template, "").read(t).UnretainedKey(tc.key)
+		path, sawOld := newFamily(simulator.Options{}, template, "Resources: {DeepKey: {}}").read(t).UnretainedKey(tc.key)
 
 		assert.Equal(t, tc.want, path, reason)
 		assert.False(t, sawOld, reason)
@@ -112,6 +115,7 @@ func TestWhichKeyARollbackWouldDelete(t *testing.T) {
 func TestTemplatesAreReadAsGetTemplateReturnsThem(t *testing.T) {
 	for _, body := range []string{
 		"Description: ? Our cluster\r\nResources:\r\n  New: {Properties: {X: !GetAtt [A, B]}}\r\n",
+		"Mappings:\n  ? A long key\n  : {}\nResources:\n  New: {}\n",
 		"?Resources:\n  New: {}\n  New: {}\n",
 		"Metadata: &shared {Type: T}\nResources:\n  New:\n    <<: *shared\n    Properties:\n  Next: {Properties: !If [A, {}, {}]}\n",
 		"{\n\t\"Description\": \"\\ud83d\\ude80\",\n\t\"Resources\": {\"New\": {}}\n}",
@@ -135,7 +139,7 @@ func TestWhatCannotBeReadIsAGapUnlessItIsWorthAnotherTry(t *testing.T) {
 		f.sim.ClearFaults()
 
 		f.sim.Inject(simulator.Fault{Operation: operation, Err: simulator.Throttled()})
-		_, err := stacktree.Read(t.Context(), eksclient.New(f.sim.AWSConfig()), f.root)
+		_, err := stacktree.Read(t.Context(), eksclient.New(f.sim.AWSConfig()), f.root, cfn.Create)
 		assert.ErrorContains(t, err, operation)
 		f.sim.ClearFaults()
 	}
@@ -145,4 +149,23 @@ func TestAStackThatIsBeingCreatedIsNotListed(t *testing.T) {
 	f := newFamily(simulator.Options{}, "", "")
 	f.sim.SetStackStatus(f.root, "CREATE_IN_PROGRESS")
 	assert.Empty(t, f.read(t).Stacks)
+}
+
+func TestARootThatIsNotDeployingIsAStaleReply(t *testing.T) {
+	f := newFamily(simulator.Options{}, "", "")
+	f.sim.SetStackStatus(f.root, "UPDATE_COMPLETE")
+
+	_, err := stacktree.Read(t.Context(), eksclient.New(f.sim.AWSConfig()), f.root, cfn.Create)
+
+	assert.Equal(t, eksclient.Transient, eksclient.Classify(err))
+}
+
+func TestWhichOtherResourcesStandForACluster(t *testing.T) {
+	f := newFamily(simulator.Options{}, "", "")
+	tree := f.read(t)
+
+	assert.Equal(t, []string{"Inner/Deep"}, paths(tree.OtherHolders("deep", f.root, "Deep")))
+	assert.Equal(t, []string{"Old"}, paths(tree.OtherHolders("prod", f.root, "Cluster")))
+	assert.Empty(t, tree.OtherHolders("prod", f.root, "Old"))
+	assert.Empty(t, tree.OtherHolders("1234", f.root, "Cluster"))
 }

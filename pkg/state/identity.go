@@ -56,6 +56,9 @@ func (o Owner) Label() string {
 	return label
 }
 
+// AsWriter returns what stands for the owner in its records.
+func (o Owner) AsWriter() string { return digest(6, o.digest()) }
+
 func (o Owner) digest() string {
 	return string(o[strings.LastIndex(string(o), "@")+1:])
 }

@@ -32,8 +32,10 @@ const (
 // Request is what onEvent concluded about a request. It does not change while the request runs.
 type Request struct {
 	// Version is that of the format that it was read from.
-	Version   int
-	ID        string
+	Version int
+	ID      string
+	// Writer stands for the owner that it came from, who need not own the resource.
+	Writer    string
 	Kind      Kind
 	StartedAt time.Time
 	// From and To are the fingerprints of what its old and new properties mean. Two deploys can
@@ -91,7 +93,7 @@ func (r Request) ChangedNoSetting() bool {
 func (r *Request) fields() []field {
 	return []field{
 		{"v", &r.Version}, {"id", &r.ID}, {"kind", (*string)(&r.Kind)}, {"at", &r.StartedAt}, {"from", &r.From}, {"to", &r.To},
-		{"old", &r.FromAsSent}, {"new", &r.ToAsSent}, {"doubt", &r.MayBeRollback}, {"only", &r.OnlyRecorded},
+		{"of", &r.Writer}, {"old", &r.FromAsSent}, {"new", &r.ToAsSent}, {"doubt", &r.MayBeRollback}, {"only", &r.OnlyRecorded},
 		{"earlier", &r.Earlier}, {"readonly", &r.ReadOnly}, {"adopted", &r.Adopted}, {"was", (*string)(&r.PreviousOwner)},
 		{"next", &r.Successor}, {"by", &r.SuccessorBy}, {"steps", (*steps)(&r.Steps)}, {"addons", &r.MovesAddons},
 		{"all", &r.Found.AllButDrift}, {"found", (*checksums)(&r.Found.Checksums)}, {"drift", &r.Found.Drift},

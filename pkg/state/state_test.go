@@ -84,9 +84,10 @@ func TestFormatVersions2And3(t *testing.T) {
 	}
 	assert.Equal(t, want, state.Read(stored))
 
-	stored["ekscfn:request"] = strings.NewReplacer("v=2", "v=3", "+to=T", "+to=T+old=O+new=N+doubt=true+only=true").Replace(stored["ekscfn:request"])
+	stored["ekscfn:request"] = strings.NewReplacer("v=2", "v=3", "+to=T", "+to=T+of=W+old=O+new=N+doubt=true+only=true").Replace(stored["ekscfn:request"])
 	request := &want.Request
 	request.Version, request.FromAsSent, request.ToAsSent, request.MayBeRollback, request.OnlyRecorded = 3, "O", "N", true, true
+	request.Writer = "W"
 	assert.Equal(t, want, state.Read(stored))
 	assert.Equal(t, stored["ekscfn:request"], want.Request.String())
 	assert.Equal(t, stored["ekscfn:step"], want.Step.String())
