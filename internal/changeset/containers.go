@@ -150,7 +150,7 @@ func (s *Set) Undeclared(includes func(resourceType string) bool) (gaps []Gap) {
 			continue
 		}
 		// A nested stack that cannot be opened stands for it, and so does a macro.
-		if stack := StackOf(s.Old, path); stack != nil && len(macroSites(s.Old, stack)) == 0 {
+		if stack := StackOf(s.Old, path); stack != nil && len(macroSites(stack)) == 0 {
 			gaps = append(gaps, Gap{path, r.Type, Unseen, "The stack has it as " + r.PhysicalID + ", but the stack's template does not."})
 		}
 	}

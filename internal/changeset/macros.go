@@ -15,7 +15,7 @@ func (s *Set) ChangedMacros() (gaps []Gap) {
 		if err != nil || updated == nil && s.leavesRetained(old.Path) {
 			continue
 		}
-		before, after := macroSites(s.Old, old), macroSites(s.New, updated)
+		before, after := macroSites(old), macroSites(updated)
 		all := maps.Clone(before)
 		maps.Copy(all, after)
 		for _, id := range slices.Sorted(maps.Keys(all)) {
@@ -53,13 +53,15 @@ func (s *Set) macroWithinChanges(path string) bool {
 
 // templateContextChanges reports whether anything changes that could remove a cluster that a macro writes, or give it another role.
 func (s *Set) templateContextChanges(old, updated *project.Instance) bool {
-	sectionChanges := func(name string) bool { // An entry that is only added takes nothing away.
+	sectionChanges := func(name string) bool { // Using an entry that only one side has is a change of its own, or fails.
 		before, after := template.AsWritten(template.Lookup(old.Template.Root, name)), template.AsWritten(template.Lookup(updated.Template.Root, name))
-		return slices.ContainsFunc(template.Pairs(before, after), func(p template.Pair) bool { return p.Old.Kind != template.Absent && !template.Same(p.Old, p.New) })
+		return slices.ContainsFunc(template.Pairs(before, after), func(p template.Pair) bool {
+			return p.Old.Kind != template.Absent && p.New.Kind != template.Absent && !template.Same(p.Old, p.New)
+		})
 	}
 	parameterChanges := func(declared template.Entry) bool {
 		after := updated.Parameter(declared.Name)
-		return after == nil || !template.Same(old.Parameter(declared.Name), after)
+		return after != nil && !template.Same(old.Parameter(declared.Name), after)
 	}
 	idChanges := func(d template.Declaration) bool {
 		if !isKeyOrRole(d.Type) && d.Type != "AWS::EC2::Subnet" && d.Type != "AWS::EC2::SecurityGroup" && !project.IsNestedStack(d.Type) {

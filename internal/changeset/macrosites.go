@@ -26,14 +26,14 @@ type macroSite struct {
 
 // macroSites finds a stack's macros, by the name that --skip takes: that of a
 // macro in the Transform section, of another section, or of an entry of Resources.
-func macroSites(tree *project.Tree, stack *project.Instance) map[string]*macroSite {
+func macroSites(stack *project.Instance) map[string]*macroSite {
 	f := siteFinder{stack, map[string]*macroSite{}}
 	if stack == nil {
 		return f.sites
 	}
 	root := stack.Document().Root
 	for _, name := range stack.Template.OwnTransforms() {
-		f.addTransform(tree, name)
+		f.addTransform(name)
 	}
 	for _, section := range template.Entries(root) {
 		f.add(section.Name, true, stack.MacroCallsOf(section, root)...)
@@ -66,8 +66,8 @@ func (s *macroSite) hasSameInputs(other *macroSite) bool {
 }
 
 // addTransform adds a macro that gets the whole template. It is taken to make no cluster from
-// the texts for people, from the parameters' constraints, or from a nested stack that can be opened.
-func (f siteFinder) addTransform(tree *project.Tree, name string) {
+// the texts for people, from the parameters' constraints, or from a nested stack, which is planned by itself.
+func (f siteFinder) addTransform(name string) {
 	site := &macroSite{readsTemplate: true}
 	f.sites[name] = site
 	for _, section := range template.Entries(f.stack.Document().Root) {
@@ -81,18 +81,16 @@ func (f siteFinder) addTransform(tree *project.Tree, name string) {
 			}
 		case "Metadata", "Resources":
 			given.Fields = slices.DeleteFunc(given.Fields, func(entry template.Field) bool {
-				return entry.Key == "AWS::CloudFormation::Interface" || f.isPlainNestedStack(tree, entry)
+				return entry.Key == "AWS::CloudFormation::Interface" || isPlainNestedStack(entry.Value)
 			})
 		}
 		site.inputs = append(site.inputs, given)
 	}
 }
 
-func (f siteFinder) isPlainNestedStack(tree *project.Tree, resource template.Field) bool {
-	_, err := tree.Stack(f.stack.PathOf(resource.Key))
-	return err == nil && project.IsNestedStack(resource.Value.Get("Type").Text) && !slices.ContainsFunc(resource.Value.Fields, func(attribute template.Field) bool {
-		return !slices.Contains([]string{"Type", "Properties", "Condition", "DependsOn"}, attribute.Key)
-	})
+func isPlainNestedStack(resource *template.Value) bool {
+	isUnfamiliar := func(f template.Field) bool { return !template.IsAttribute(f.Key) }
+	return project.IsNestedStack(resource.Get("Type").Text) && !slices.ContainsFunc(resource.Fields, isUnfamiliar)
 }
 
 type siteFinder struct {

@@ -97,7 +97,6 @@ func TestATransformOfAParentStack(t *testing.T) {
 		{reason: "it gets an attribute that only the macro knows", change: edit{"Iam: {", "Iam: {Count: 2, "}, status: cli.Unknown, actions: doubted},
 		{reason: "a condition changes", change: edit{"[a, a]", "[a, b]"}, status: cli.Unknown, actions: doubted},
 		{reason: "a parameter changes", change: edit{"small", "large"}, status: cli.Unknown, actions: doubted},
-		{reason: "or goes", change: edit{"Size:", "Other:"}, status: cli.Unknown, actions: doubted},
 		{reason: "a section of its own is added", change: edit{"Description: first", "Clusters: []"}, status: cli.Unknown, actions: doubted},
 	})
 }

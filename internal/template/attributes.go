@@ -25,7 +25,7 @@ func (s *Stack) AttributeProblems(r *Resource) []Problem {
 		return problems
 	}
 	for _, attribute := range Entries(r.Node) {
-		if !isAttribute(attribute.Name) {
+		if !IsAttribute(attribute.Name) {
 			report(s.doc.Position(attribute.Key), attribute.Name, "a resource has no such attribute; a property goes under Properties")
 		}
 	}
@@ -37,7 +37,8 @@ func (s *Stack) AttributeProblems(r *Resource) []Problem {
 	return problems
 }
 
-func isAttribute(key string) bool {
+// IsAttribute reports whether CloudFormation knows a key beside a resource's Type.
+func IsAttribute(key string) bool {
 	return isMacro(key) || slices.Contains([]string{
 		"Type", "Properties", "Condition", "DependsOn", "DeletionPolicy", "UpdateReplacePolicy",
 		"Metadata", "CreationPolicy", "UpdatePolicy", "Version", "Description",
