@@ -125,7 +125,9 @@ describe("behind the Provider framework", { timeout: 600_000 }, () => {
     const version = async (stack: Stack) => only(await cloudFormation.deploy(stack)).Data?.Version;
     const following = (props?: Partial<eks.ClusterProps>) => {
       const stack = awsEksStack("ekscfn", props);
-      useEkscfn(stack.node.findChild("Cluster") as eks.Cluster, { nodegroupsFollowVersion: true });
+      const cluster = stack.node.findChild("Cluster");
+      assert.ok(cluster instanceof eks.Cluster);
+      useEkscfn(cluster, { nodegroupsFollowVersion: true });
       return stack;
     };
     await cloudFormation.deploy(awsEksStack("node"));
