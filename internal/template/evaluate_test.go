@@ -228,18 +228,6 @@ func TestRequestMakesStandInsThatFitTheirPlace(t *testing.T) {
 	assert.Equal(t, request, valueOf(t, "{Config: "+expression+"}", Options{}).Request(nil), "stand-ins are stable")
 }
 
-func TestGuessGivesAReplacedResourceNewStandIns(t *testing.T) {
-	subnet := func(vpcProperties string) any {
-		doc := load(t, `Resources:
-  Vpc: {Type: AWS::EC2::VPC, Properties: {`+vpcProperties+`}}
-  Subnet: {Type: AWS::EC2::Subnet, Properties: {VpcId: !Ref Vpc}}
-  A: {Properties: {subnetIds: [!Ref Subnet]}}`)
-		return NewStack(doc, Options{Guess: true}).Resource("A").Properties.Request(nil)
-	}
-	assert.Equal(t, subnet("CidrBlock: a"), subnet("CidrBlock: a, EnableDnsSupport: true"))
-	assert.NotEqual(t, subnet("CidrBlock: a"), subnet("CidrBlock: b"))
-}
-
 func TestOrder(t *testing.T) {
 	ordered, err := NewStack(load(t, declarations+`Resources:
   A: {Properties: {x: !Sub "${B.Arn}"}}

@@ -21,12 +21,3 @@ func (r *Resource) Identity() string {
 	}
 	return createOnly.Fingerprint()
 }
-
-// replacementFingerprint returns the Identity of one of the stack's resources.
-func (s *Stack) replacementFingerprint(logicalID string) string {
-	if _, started := s.revisions[logicalID]; !started {
-		s.revisions[logicalID] = "" // This stops the recursion in a circular dependency, which Order reports.
-		s.revisions[logicalID] = s.Resource(logicalID).Identity()
-	}
-	return s.revisions[logicalID]
-}

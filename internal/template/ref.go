@@ -55,9 +55,6 @@ func (s *Stack) Attribute(logicalID, name string) *Value {
 			return v
 		}
 	}
-	if s.options.Guess {
-		symbol.Revision = s.replacementFingerprint(logicalID)
-	}
 	return NewUnknown(symbol)
 }
 

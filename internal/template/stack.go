@@ -29,7 +29,7 @@ type Options struct {
 	IgnoreDefaults bool
 	// Guess is for simulations, which need a value for everything. An unknown
 	// condition is false, a parameter without a value takes its first allowed one,
-	// and a resource gets a new made-up ID when a change would replace it.
+	// and in a project's tree a resource gets a new made-up ID when a change would replace it.
 	Guess bool
 	// Budget lets stacks share one limit on evaluation. If nil, the stack has its own.
 	Budget *Budget
@@ -55,7 +55,6 @@ type Stack struct {
 	// Assumptions, and the caches that depend on them or on Options.Deployed. Each fork has its own.
 	assumed    map[string]*Value // by a condition's name, or an expression's fingerprint
 	conditions map[string]*Value
-	revisions  map[string]string
 	branches   map[Branch]*Stack
 
 	// The state of the evaluation in progress.
@@ -107,7 +106,7 @@ func (s *Stack) Err() error {
 func (s *Stack) fork() *Stack {
 	other := *s
 	other.assumed = maps.Clone(s.assumed)
-	other.conditions, other.revisions, other.branches = map[string]*Value{}, map[string]string{}, map[Branch]*Stack{}
+	other.conditions, other.branches = map[string]*Value{}, map[Branch]*Stack{}
 	return &other
 }
 

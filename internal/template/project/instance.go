@@ -205,9 +205,6 @@ func (t *Tree) attribute(s *Instance, logicalID, attribute string) *template.Val
 			return v
 		}
 	}
-	if s.Path == "" {
-		return nil // The evaluator's own answer has the right name.
-	}
 	symbol := template.ResourceSymbol(path, attribute)
 	if t.options.Guess {
 		symbol.Revision = t.revision(path)

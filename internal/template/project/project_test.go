@@ -162,3 +162,16 @@ func TestFaultsOfAssemblies(t *testing.T) {
 	_, err := files{}.load(t, ".")
 	assert.ErrorContains(t, err, "not a cloud assembly")
 }
+
+func TestGuessGivesAReplacedResourceNewStandIns(t *testing.T) {
+	subnet := func(vpcProperties string) any {
+		p, err := project.Read("t", strings.NewReader(`Resources:
+  Vpc: {Type: AWS::EC2::VPC, Properties: {`+vpcProperties+`}}
+  Subnet: {Type: AWS::EC2::Subnet, Properties: {VpcId: !Ref Vpc}}
+  A: {Properties: {subnetIds: [!Ref Subnet]}}`))
+		require.NoError(t, err)
+		return project.NewTree(p.Stacks[0].Template, project.Options{Options: template.Options{Guess: true}}).Resource("A").Properties.Request(nil)
+	}
+	assert.Equal(t, subnet("CidrBlock: a"), subnet("CidrBlock: a, EnableDnsSupport: true"))
+	assert.NotEqual(t, subnet("CidrBlock: a"), subnet("CidrBlock: b"))
+}

@@ -29,7 +29,7 @@ type Tree struct {
 	Root    *Instance
 	options Options
 	nested  map[string]opened
-	// revisions are those of resources in nested stacks, for Options.Guess.
+	// revisions are those of resources, for Options.Guess.
 	revisions map[string]string
 	errs      []error
 }
