@@ -177,7 +177,7 @@ func (s *search) continueFrom(ctx context.Context, p played) []played {
 
 func (s *search) addHarmless(ctx context.Context, history History) {
 	oneIn := 1
-	if history.hasFault(func(Fault) bool { return true }) {
+	if len(history.faults()) > 0 {
 		oneIn = len(s.Harmless)
 	}
 	for _, step := range s.Harmless {

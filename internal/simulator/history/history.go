@@ -68,14 +68,21 @@ func (p played) withFault(fault Fault) History {
 	return History{p.Family, steps, p.known[:max(p.Moments[fault.At].Invocations-1, 0)]}
 }
 
-func (h History) hasFault(matches func(Fault) bool) bool {
-	return slices.ContainsFunc(h.Steps, func(step Step) bool { return slices.ContainsFunc(step.Faults, matches) })
+func (h History) faults() (all []Fault) {
+	for _, step := range h.Steps {
+		all = append(all, step.Faults...)
+	}
+	return all
+}
+
+func (h History) hasFault(kind FaultKind) bool {
+	return slices.ContainsFunc(h.faults(), func(f Fault) bool { return f.Kind == kind })
 }
 
 // play returns the world after the history, and the outcome of its last step.
 func (h History) play(ctx context.Context, newProvider NewProvider, verbose bool) (*World, Outcome, error) {
 	options := h.Family.Options
-	options.Account.ReplayTokens = h.hasFault(func(f Fault) bool { return f.Kind == LostReplyReplayed })
+	options.Account.ReplayTokens = h.hasFault(LostReplyReplayed)
 	w := NewWorld(newProvider, options, verbose)
 	if !verbose {
 		w.recorder.known = h.known

@@ -27,7 +27,7 @@ func checkValidIsDeployed(w *World, history History, outcome Outcome) {
 func (s *search) checkFailureDoesNotBlock(ctx context.Context, w *World, history History, outcome Outcome) {
 	step := history.lastStep()
 	if len(history.Steps) != 2 || step.Template == nil || step.Ending != (Ending{}) || outcome.succeeded() ||
-		history.Family.refuses(step.Template) || len(w.Oracle.Exceptions()) > 0 {
+		history.Family.refuses(step.Template) || len(w.Oracle.Exceptions()) > 0 || history.hasFault(Denied) {
 		return
 	}
 	pair := [2]*Template{history.Steps[0].Template, step.Template}
@@ -45,9 +45,9 @@ func (s *search) checkFailureDoesNotBlock(ctx context.Context, w *World, history
 // deploy's rollback has to end that, unless the tags that said whose the leftover is are gone.
 func (s *search) isBlockedByLeftover(ctx context.Context, w *World, history History) bool {
 	switch first := history.Steps[0]; {
-	case !w.startedCreation[len(w.startedCreation)-2] && !history.hasFault(func(f Fault) bool { return f.Kind == FatalCrash }):
+	case !w.startedCreation[len(w.startedCreation)-2] && !history.hasFault(FatalCrash):
 		return false
-	case history.hasFault(func(f Fault) bool { return f.Kind == TagsRemoved }):
+	case history.hasFault(TagsRemoved):
 		return true
 	case first.Ending.WithoutRollback == "":
 		return false

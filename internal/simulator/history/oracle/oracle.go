@@ -79,11 +79,10 @@ func (o *Oracle) Sent(sent *stack.Request) {
 	switch {
 	case r.Event.RequestType == cfn.Delete:
 		o.noteDelete(r)
-	case r.target == nil:
-	case r.Deploys():
-		o.noteDeploy(r)
-	default:
+	case !r.Deploys():
 		o.noteRollback(r)
+	case r.target != nil:
+		o.noteDeploy(r)
 	}
 }
 
