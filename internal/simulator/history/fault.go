@@ -68,7 +68,7 @@ const (
 	Duplicate FaultKind = "duplicate"
 	// ConsoleChange has someone change the clusters in the console.
 	ConsoleChange FaultKind = "console-change"
-	// StaleStatus answers the call with the stack's previous status, and StaleStatuses the request's next two as well.
+	// StaleStatus answers the call with the stack's previous status, and StaleStatuses the invocation's next two as well.
 	StaleStatus   FaultKind = "stale-status"
 	StaleStatuses FaultKind = "stale-statuses"
 	// Denied denies the operation for the rest of the request, and DeniedOnce only that call, as while a policy propagates.

@@ -205,7 +205,7 @@ func (i *injector) injectLasting(kind FaultKind, operation string, current *invo
 	case Denied:
 		i.lasting[scope{operation, current.requestID, nil}] = &simulator.Fault{Deny: true}
 	case StaleStatuses:
-		i.lasting[scope{operation, current.requestID, nil}] = &simulator.Fault{Stale: true, Times: 3}
+		i.lasting[scope{operation, "", current}] = &simulator.Fault{Stale: true, Times: 3}
 	default:
 		current.crash = kind
 	}

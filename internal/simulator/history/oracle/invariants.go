@@ -165,7 +165,7 @@ func (o *Oracle) checkRollbackFinishes(r *request) {
 	}
 	if restored := o.resourceAt(r.addressOf(r.Event.PhysicalResourceID)); restored != nil && r.Failure() == "" {
 		restored.settle()
-		restored.consent = restored.consent && r.updates
+		restored.consent = restored.consent && (r.updates || r.stackUnreadable) // It may have looked like a deploy, which gives nothing back.
 	}
 }
 
