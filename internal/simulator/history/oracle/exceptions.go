@@ -28,6 +28,9 @@ const (
 	NotPermitted Exception = "the role may not tag or list what it creates"
 	// RoleForgotten is a replacement in another account, when the rollback or Delete that follows names no role there.
 	RoleForgotten Exception = "no request names a role in the cluster's account any more"
+	// NameForgotten is a replacement under another name, when the old cluster's record of it is removed or late.
+	// Finding it would take reading every cluster of the account.
+	NameForgotten Exception = "neither a request nor a record names a replacement any more"
 	// KeptByPolicy is a cancelled Create under Retain, which gets no Delete, or under a policy that forbids deletion.
 	KeptByPolicy Exception = "a policy keeps the cluster of a cancelled Create"
 	// Undeletable is a cluster with deletion protection or children.
@@ -98,11 +101,17 @@ func (o *Oracle) leakException(leaked *resource) Exception {
 	return leaked.leakExcusedBy
 }
 
-// excuseOtherAccounts is for what a rollback or a Delete had no role to reach.
-func (o *Oracle) excuseOtherAccounts(r *request) {
+// excuseOutOfReach is for what the properties of a rollback or a Delete do not lead to.
+func (o *Oracle) excuseOutOfReach(r *request) {
 	for _, resource := range o.resources {
-		if creator := resource.createdBy; creator != nil && creator.inOtherAccount && !r.Deploys() && !r.inOtherAccount && !r.old.inOtherAccount {
-			resource.leakExcusedBy, resource.sparingExcusedBy = RoleForgotten, RoleForgotten
+		switch creator := resource.createdBy; {
+		case creator == nil:
+		case creator.inOtherAccount != r.inOtherAccount && creator.inOtherAccount != r.old.inOtherAccount:
+			if resource.leakExcusedBy = RoleForgotten; resource == r.target {
+				resource.sparingExcusedBy = RoleForgotten
+			}
+		case creator.name != r.name && creator.name != r.old.name && (creator.lostTags || o.tagsShowAt.After(creator.Sent)):
+			resource.leakExcusedBy = NameForgotten
 		}
 	}
 }

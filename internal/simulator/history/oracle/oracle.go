@@ -139,7 +139,9 @@ func (o *Oracle) Ended(sent *stack.Request) {
 	r := o.requests[sent]
 	o.awaited = nil
 	answered := o.noteAnswer(r)
-	o.excuseOtherAccounts(r)
+	if !r.Deploys() {
+		o.excuseOutOfReach(r)
+	}
 	switch {
 	case r.Event.RequestType == cfn.Delete:
 		o.checkDelete(r)
