@@ -53,10 +53,10 @@ type Loss struct {
 func (s *Set) Losses() (losses []Loss) {
 	account := s.stack.Pseudo["AWS::AccountId"]
 	for _, path := range s.Paths(isKeyOrRole) {
-		c := s.change(path, only("RoleName", "Enabled"))
+		c := s.change(path, only("Enabled"))
 		if action, certainty := s.lossOf(c); certainty != No {
 			ids := []string{s.OldAttribute(path, "").Text, s.OldAttribute(path, "Arn").Text}
-			losses = append(losses, Loss{path, c.Old.Type, action, certainty, ids, c.Old.Properties.Get("RoleName"), account})
+			losses = append(losses, Loss{path, c.Old.Type, action, certainty, ids, s.Old.Resource(path).Properties.Get("RoleName"), account})
 		}
 	}
 	for _, gap := range s.Undeclared(isKeyOrRole) {

@@ -1,6 +1,7 @@
 package template
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -11,7 +12,7 @@ import (
 
 // Same reports whether two values are sure to be equal when deployed.
 func Same(a, b *Value) bool {
-	return a.Fingerprint() == b.Fingerprint()
+	return bytes.Equal(a.appendContent(nil), b.appendContent(nil))
 }
 
 // Differ reports whether a deployment is sure to find a new value different from an old one.

@@ -23,9 +23,9 @@ func (d Declaration) IsMacro() bool {
 	return isMacro(d.LogicalID)
 }
 
-// Declarations lists the stack's resources in the order they are written, with loops expanded.
+// Declarations lists the stack's resources in the order they are written, with loops expanded. Do not change the list.
 func (s *Stack) Declarations() []Declaration {
-	declarations := s.doc.Declarations()
+	declarations := s.declarations()
 	s.options.Budget.spend(len(declarations)*visitCost, s.doc.Position(s.doc.Root))
 	return declarations
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"sync"
 
 	"go.yaml.in/yaml/v4"
 )
@@ -47,10 +48,11 @@ type Stack struct {
 	hasMacros bool
 
 	// Caches that depend only on the document and the parameters. Forks share them.
-	indexes    map[*yaml.Node]map[string]Entry
-	parameters map[string]*Value
-	mapped     map[*yaml.Node]*Value
-	candidates map[lookupKey]string
+	declarations func() []Declaration
+	indexes      map[*yaml.Node]map[string]Entry
+	parameters   map[string]*Value
+	mapped       map[*yaml.Node]*Value
+	candidates   map[lookupKey]string
 
 	// Assumptions, and the caches that depend on them or on Options.Deployed. Each fork has its own.
 	assumed    map[string]*Value // by a condition's name, or an expression's fingerprint
@@ -79,7 +81,7 @@ func NewStack(doc *Document, options Options) *Stack {
 		assumed:      map[string]*Value{},
 	}
 	s.expandLoops()
-	s.hasMacros = s.doc.hasMacros()
+	s.hasMacros, s.declarations = s.doc.hasMacros(), sync.OnceValue(s.doc.Declarations)
 	return s.fork()
 }
 
