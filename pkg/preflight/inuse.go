@@ -49,15 +49,6 @@ func InUse(cluster *types.Cluster, inv inventory.Inventory, now time.Time) (sign
 	return signs
 }
 
-// RefuseIfInUse refuses a replacement if there is any sign that the cluster is in use, and otherwise returns nil.
-func RefuseIfInUse(replacement plan.Plan, cluster *types.Cluster, inv inventory.Inventory, now time.Time) *refusal.Refusal {
-	signs := InUse(cluster, inv, now)
-	if len(signs) == 0 {
-		return nil
-	}
-	return ReplacementInUse(replacement, strings.Join(signs, "; "))
-}
-
 // ReplacementInUse is the refusal to replace a cluster that shows these signs of use.
 func ReplacementInUse(replacement plan.Plan, signs string) *refusal.Refusal {
 	paths := replacement.CausePaths()
