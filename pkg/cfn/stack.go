@@ -28,8 +28,11 @@ func (s StackStatus) InProgress() bool { return s.says("IN_PROGRESS") }
 // HasFailed reports whether the stack's last operation, or its rollback, stopped in failure.
 func (s StackStatus) HasFailed() bool { return s.says("_FAILED") }
 
-// IsCleanup reports whether the stack is deleting what a successful update has removed or replaced.
-func (s StackStatus) IsCleanup() bool { return s == "UPDATE_COMPLETE_CLEANUP_IN_PROGRESS" }
+// IsUpdating reports whether the stack is being updated, or is deleting what that has removed.
+func (s StackStatus) IsUpdating() bool { return s.says("UPDATE") && s.InProgress() && !s.IsRollback() }
+
+// IsRollingBack reports whether a rollback is running.
+func (s StackStatus) IsRollingBack() bool { return s.IsRollback() && s.InProgress() }
 
 // IsCreation reports whether the stack is being created.
 func (s StackStatus) IsCreation() bool { return s == "CREATE_IN_PROGRESS" }

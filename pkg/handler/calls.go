@@ -28,7 +28,7 @@ func (i *invocation) call(ctx context.Context, call lifecycle.Call) lifecycle.Re
 		defer cancel()
 		r.Stack, r.Err = i.aws.StackStatus(ctx, cmp.Or(call.StackID, i.request.StackID))
 	case lifecycle.ReadStackTree:
-		r.Tree, r.Err = stacktree.Read(ctx, i.aws, call.StackID, i.request.RequestType)
+		r.Tree, r.Err = stacktree.Read(ctx, i.aws, call.StackID, call.ChangeSetID)
 	case lifecycle.ReadResource:
 		r.Cluster, r.Profile, r.Err = describe(ctx, client, call.Ref)
 	case lifecycle.ReadUpdate:

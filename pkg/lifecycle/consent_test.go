@@ -197,6 +197,8 @@ func TestARoleInAnotherAccountShowsNothingAboutTheCluster(t *testing.T) {
 	w.fails("may be in use", with(cluster(newRole), otherAccount))
 	w.removeTags()
 	w.fails("is in account 123456789012", with(cluster(apiLogs), otherAccount))
+	w.removeTags()
+	w.fails("is in account 123456789012", with(cluster(apiLogs), otherAccount, manages))
 
 	assert.Empty(t, w.updates())
 	assert.NotContains(t, w.sim.Cluster(w.name()).Tags, state.OwnerTag)
@@ -226,6 +228,7 @@ func TestProtectionIsLiftedOnlyInTheRollbackOfTheCreation(t *testing.T) {
 		}, protected, true},
 		"its root stack is rolling back":  {"DELETE_IN_PROGRESS", func(w *world) { w.nestIn(rollback) }, protected, true},
 		"its root stack is being deleted": {"DELETE_IN_PROGRESS", func(w *world) { w.nestIn("DELETE_IN_PROGRESS") }, protected, false},
+		"its root stack once rolled back": {"DELETE_IN_PROGRESS", func(w *world) { w.nestIn("UPDATE_ROLLBACK_COMPLETE") }, protected, false},
 		"the stack is deleted":            {"DELETE_IN_PROGRESS", func(*world) {}, protected, false},
 		"the stack cannot be read":        {rollback, func(w *world) { w.sim.Deny("DescribeStacks") }, protected, false},
 		"the cluster is in use":           {rollback, func(w *world) { require.NoError(t, w.sim.Age("prod", 48*time.Hour)) }, protected, false},
@@ -273,6 +276,16 @@ func TestAPauseLongAfterATakeoverGivesNothingBackAndOpensNothing(t *testing.T) {
 	for reason, then := range map[string]func(*world){
 		"its end is rolled back": func(w *world) { w.succeeds(paused); w.rollsBack(siblingFails, renamed(cluster(named, private))) },
 		"its end fails at once":  func(w *world) { w.succeeds(paused); w.denyOnce("DescribeCluster"); w.fails("Cannot read", managed) },
+		"it is the first Observe again, and its end fails at once": func(w *world) {
+			w.sim.Advance(25 * time.Hour)
+			w.succeeds(renamed(with(cluster(named), observe)))
+			w.denyOnce("DescribeCluster")
+			w.fails("Cannot read", managed)
+		},
+		"it is the first Observe again, and another is rolled back": func(w *world) {
+			w.succeeds(renamed(with(cluster(named), observe)))
+			w.rollsBack(siblingFails, renamed(with(cluster(named, apiLogs), observe)))
+		},
 		"its rollback reads a stale status": func(w *world) {
 			w.sim.SetStackStatus(w.ID(), updating)
 			w.sim.Inject(simulator.Fault{Operation: "DescribeStacks", Stale: true, Times: 1})
@@ -358,4 +371,49 @@ func TestAClusterWhoseAdoptionWasRefusedOutlivesTheStack(t *testing.T) {
 	assert.Empty(t, w.delete())
 
 	assert.Empty(t, w.sim.Deleted())
+}
+
+func TestAStaleStatusDoesNotHideAnotherResourceThatStandsForTheCluster(t *testing.T) {
+	w := deployed(t, cluster(named))
+	require.NoError(t, w.sim.Age("prod", 48*time.Hour))
+	w.succeeds(cluster(named), renamed(with(cluster(named), observe)))
+
+	require.NoError(t, w.send(w.event(cfn.Delete, updating, "prod", cluster(named))))
+
+	assert.Empty(t, w.sim.Deleted())
+}
+
+func TestANestedStackCanBeUpdatedAndDeletedWhileItsRootRests(t *testing.T) {
+	w := deployed(t, cluster(named))
+	require.NoError(t, w.sim.Age("prod", 48*time.Hour))
+	w.nestIn("UPDATE_COMPLETE")
+
+	w.fails("Cannot create a cluster in the deploy that removes Cluster", renamed(cluster()))
+	assert.Empty(t, w.delete())
+
+	assert.Empty(t, w.sim.Clusters())
+}
+
+func TestTheRollbackOfATakeoverThatChangesNoSettingIsNotMisledByAStaleStatus(t *testing.T) {
+	first := deployed(t, cluster(named))
+	first.through(first.provider).succeeds(renamed(with(cluster(named), manages, takeOver)))
+	back := with(cluster(named), `"TakeOverFrom": "app/Renamed"`)
+	require.NoError(t, first.send(first.event(cfn.Update, updating, "prod", back, cluster(named))))
+	first.sim.Inject(simulator.Fault{Operation: "DescribeStacks", Stale: true, Times: 1})
+
+	require.NoError(t, first.send(first.event(cfn.Update, rollingBack, "prod", cluster(named), back)))
+
+	assert.Equal(t, "app/Renamed", first.owner())
+}
+
+func TestTheRetryOfACancelledCreateReplacesTheClusterThatThatLeft(t *testing.T) {
+	w := newWorld(t, simulator.Options{})
+	w.succeeds()
+	w.start(w.event(cfn.Create, updating, "", cluster(named)))
+	w.sim.Settle()
+
+	require.NoError(t, w.send(w.event(cfn.Update, updating, madeUpID, cluster(named, apiLogs), cluster(named))))
+	assert.Equal(t, "api", w.settingsOf("prod")["logs"])
+
+	assert.ErrorContains(t, w.send(w.event(cfn.Update, updating, madeUpID, cluster(named), cluster(named))), "already exists")
 }

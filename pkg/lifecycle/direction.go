@@ -36,7 +36,7 @@ func (r Request) intentOfHistory(live resource) intent {
 	case !r.old.Allows(policy.Update), last.oldAsSent == last.newAsSent:
 		// A pause leaves no record, so its end looks like its rollback. So does a retry with unchanged properties.
 		return deployOrRollback
-	case request.From == updated && request.To == old && old != updated:
+	case request.From == updated && request.To == old && old != updated, last.isReversed():
 		return r.intentOfReversal(last)
 	case request.Kind == state.Rollback && request.To == updated && old != updated:
 		return toRollBack // It is being continued.

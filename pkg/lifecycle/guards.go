@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/ekscfn/ekscfn/pkg/cfn"
 	"github.com/ekscfn/ekscfn/pkg/plan"
 	"github.com/ekscfn/ekscfn/pkg/preflight"
 	"github.com/ekscfn/ekscfn/pkg/refusal"
@@ -67,14 +68,14 @@ func (d *decision) findOtherHolder(live resource) (string, *Action) {
 		return "", nil
 	}
 	// A nested stack that leaves is being deleted, while its root cleans up.
-	if status, next := d.readStack(); !status.IsCleanup() && d.stack().RootID == "" {
+	if next := d.refuseIfLate(); next != nil || !d.stack().Status.IsUpdating() && d.stack().RootID == "" {
 		return "", next
 	}
 	if signs, next := d.signsOfUse(live); next != nil || signs == "" {
 		return "", next
 	}
 	tree, next := d.readStackTree("the check for another resource that stands for the cluster")
-	if holders := tree.OtherHolders(live.ref.Cluster, d.StackID, d.LogicalResourceID); len(holders) > 0 && tree.IsCleaningUp {
+	if holders := tree.OtherHolders(live.ref.Cluster, d.StackID, d.LogicalResourceID); len(holders) > 0 {
 		return holders[0].LogicalID, nil
 	}
 	return "", next
@@ -95,15 +96,19 @@ func (d *decision) findUnretainedKey(deploy preflight.Deploy) (string, *Action) 
 	return path, next
 }
 
-// readStackTree returns an empty tree if there is nothing to read, or the check has to be passed over.
+// readStackTree returns an empty tree unless the root stack is being updated, or if the check has to be passed over.
 func (d *decision) readStackTree(check string) (stacktree.Tree, *Action) {
-	status, next := d.readStack()
-	call := Call{Operation: ReadStackTree, StackID: cmp.Or(d.stack().RootID, d.StackID)}
+	root, next := d.lookAtRoot(func(status cfn.StackStatus) bool { return status.MayAwait(d.RequestType) })
+	call := Call{Operation: ReadStackTree, StackID: cmp.Or(d.stack().RootID, d.StackID), ChangeSetID: root.ChangeSetID}
+	if !root.Status.InProgress() { // A nested stack can be updated by itself.
+		root, call.StackID, call.ChangeSetID = d.stack(), d.StackID, d.stack().ChangeSetID
+	}
 	reply := d.observed.replyTo(call)
 	switch {
-	case next != nil, status.IsCreation() && call.StackID == d.StackID:
-	case status == unknownStatus:
+	case next != nil:
+	case root.Status == unknownStatus:
 		d.warn("%s was passed over, since the stack cannot be read", check)
+	case !root.Status.IsUpdating():
 	case !reply.wasReceived():
 		next = d.observed.read(call)
 	case reply.Err != nil:

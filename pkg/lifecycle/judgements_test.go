@@ -132,7 +132,22 @@ func TestWhoseAResourceIs(t *testing.T) {
 		"it was adopted from the native type":  {union(native(stackID, "Native"), tags(thisOwner, "", "")), active, ours},
 	} {
 		live := resourceIn(Result{Cluster: &types.Cluster{Tags: tc.tags, Status: types.ClusterStatus(tc.status)}})
-		assert.Equal(t, tc.want, ownershipOf(live, thisOwner), reason)
+		assert.Equal(t, tc.want, requestOf(t, cfn.Event{RequestType: cfn.Delete}, OnEvent).ownershipOf(live), reason)
+	}
+}
+
+func TestWhoseAProfileWithoutAnOwnerIs(t *testing.T) {
+	for reason, tc := range map[string]struct {
+		live resource
+		want ownership
+	}{
+		"it fits the template":             {aProfile(absent, "pods", state.Request{}), untagged},
+		"it does not":                      {aProfile(absent, "theirs", state.Request{}), anothers},
+		"a refused deploy recorded itself": {aProfile(absent, "theirs", state.Request{ID: "refused"}), untagged},
+		"another resource's did":           {aProfile(absent, "theirs", state.Request{ID: "refused", Writer: "other"}), anothers},
+	} {
+		request := requestOf(t, cfn.Event{RequestType: cfn.Delete, ResourceType: spec.ProfileType}, OnEvent)
+		assert.Equal(t, tc.want, request.ownershipOf(tc.live), reason)
 	}
 }
 
@@ -225,16 +240,16 @@ func TestWhyADeleteMayDeleteWhatItNames(t *testing.T) {
 		live   resource
 		want   reasonToDelete
 	}{
-		"it is ours":                            {live: aCluster(ours, earlier), want: namedByDelete},
-		"it has no tags":                        {live: aCluster(untagged, earlier), want: namedByDelete},
-		"it is another's":                       {live: aCluster(anothers, earlier)},
-		"a policy keeps it":                     {beside: orphaning, live: aCluster(ours, earlier)},
-		"it is younger than the request":        {live: aCluster(ours, later)},
-		"it is the one that onEvent found":      {event: cfn.Event{Started: found}, live: aCluster(ours, earlier), want: namedByDelete},
-		"it is a later one of that name":        {event: cfn.Event{Started: found}, live: aCluster(ours, noon)},
-		"an untagged profile fits the template": {event: profile, live: aProfile(untagged, "pods", state.Request{}), want: namedByDelete},
-		"or does not":                           {event: profile, live: aProfile(untagged, "theirs", state.Request{})},
-		"a tagged one need not":                 {event: profile, live: aProfile(ours, "theirs", state.Request{}), want: namedByDelete},
+		"it is ours":                       {live: aCluster(ours, earlier), want: namedByDelete},
+		"it has no tags":                   {live: aCluster(untagged, earlier), want: namedByDelete},
+		"it is another's":                  {live: aCluster(anothers, earlier)},
+		"a policy keeps it":                {beside: orphaning, live: aCluster(ours, earlier)},
+		"it is younger than the request":   {live: aCluster(ours, later)},
+		"it is the one that onEvent found": {event: cfn.Event{Started: found}, live: aCluster(ours, earlier), want: namedByDelete},
+		"it is a later one of that name":   {event: cfn.Event{Started: found}, live: aCluster(ours, noon)},
+		"its adoption was refused":         {event: profile, live: aProfile(untagged, "pods", state.Request{Adopted: true})},
+		"another resource's was":           {event: profile, live: aProfile(untagged, "pods", state.Request{Adopted: true, Writer: "other"}), want: namedByDelete},
+		"its adoption went ahead":          {event: profile, live: aProfile(ours, "pods", state.Request{Adopted: true}), want: namedByDelete},
 	} {
 		tc.event.RequestType = cfn.Delete
 		got, objection := requestOf(t, tc.event, OnEvent, tc.beside).reasonToDeleteNamed(tc.live)

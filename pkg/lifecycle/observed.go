@@ -37,8 +37,8 @@ const (
 type Call struct {
 	Operation Operation
 	Ref       Ref
-	// StackID is the root stack's, for ReadStackTree, and for ReadStack unless that means the request's own.
-	StackID string
+	// StackID is for ReadStackTree, with the ChangeSetID of its update, and for ReadStack unless that means the request's own.
+	StackID, ChangeSetID string
 	// UpdateID is for ReadUpdate, with Addon if it is an add-on's update.
 	UpdateID, Addon string
 	// Parts are for ReadInventory, which leaves out all but the Addons if any are named.

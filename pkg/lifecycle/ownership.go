@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"cmp"
 
+	"github.com/ekscfn/ekscfn/pkg/plan"
 	"github.com/ekscfn/ekscfn/pkg/policy"
 	"github.com/ekscfn/ekscfn/pkg/state"
 )
@@ -23,17 +24,28 @@ const (
 )
 
 // ownershipOf judges a resource that exists.
-func ownershipOf(live resource, claimant state.Owner) ownership {
+func (r Request) ownershipOf(live resource) ownership {
 	switch owner := live.owner(); {
-	case owner == "":
+	case owner == "" && !r.isStrangersProfile(live):
 		return untagged
-	case !owner.Is(claimant):
+	case !owner.Is(r.owner):
 		return anothers
 	case live.isMarkedUnreported():
 		return unreported
 	}
 	return ours
 }
+
+// isStrangersProfile judges a profile without an owner. A profile cannot change, so one that has a stated name
+// and fits neither template is not this resource's, unless an earlier request has recorded itself on it.
+func (r Request) isStrangersProfile(live resource) bool {
+	fits := func(p properties) bool { return p.profile != nil && plan.Describes(p.profile, live.profile) }
+	isRecorded := live.record.Request.ID != "" && r.wroteRecordOf(live)
+	return live.profile != nil && r.new.name == live.ref.Profile && !isRecorded && !fits(r.new) && !fits(r.old)
+}
+
+// ownerLabel names the owner of a resource that is another's.
+func (r resource) ownerLabel() string { return cmp.Or(r.owner().Label(), "someone else") }
 
 // owner goes by the provider's tag or, failing that, by those that CloudFormation gives its own types.
 func (r resource) owner() state.Owner {
@@ -43,7 +55,8 @@ func (r resource) owner() state.Owner {
 // isInOldAccount reports whether a deploy's resource is in the account of its old role, whatever was found under the new one.
 func (r Request) isInOldAccount(found resource) bool {
 	isKnown := found.ownership.isTaggedAsOurs() || found.record.Request.Writer == r.owner.AsWriter()
-	return r.changesAccount() && !r.new.Attaches() && !isKnown
+	onlyObserves := r.new.Attaches() && !r.new.Allows(policy.Update)
+	return r.changesAccount() && !onlyObserves && !isKnown
 }
 
 // takesOverUnasked reports whether an adoption would take the resource from another of the
@@ -62,8 +75,11 @@ func (r Request) adoptsAnyway(w work) bool {
 
 // givesBack reports whether the work is a rollback to the properties from before an adoption.
 func (r Request) givesBack(w work) bool {
+	if !w.isRollback() || !w.request.Adopted {
+		return false
+	}
 	previous := w.request.PreviousOwner
-	return w.isRollback() && w.request.Adopted && (!r.new.Allows(policy.Update) || r.old.takesOverFrom(previous) && !r.new.takesOverFrom(previous))
+	return r.old.Allows(policy.Update) && !r.new.Allows(policy.Update) || r.old.takesOverFrom(previous) && !r.new.takesOverFrom(previous)
 }
 
 func (p properties) takesOverFrom(owner state.Owner) bool {

@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"github.com/ekscfn/ekscfn/pkg/cfn"
-	"github.com/ekscfn/ekscfn/pkg/plan"
 	"github.com/ekscfn/ekscfn/pkg/state"
 )
 
@@ -27,20 +26,15 @@ func (r Request) policiesAllowDeletion() bool {
 
 // reasonToDeleteNamed judges the resource that has a Delete's physical ID. If that has to stay, it says why.
 func (r Request) reasonToDeleteNamed(live resource) (reason reasonToDelete, objection string) {
-	// A profile cannot change, so one that differs from the template is not the template's, unless an Update has met it.
-	isStranger := live.ownership == untagged && live.profile != nil && r.new.name == live.ref.Profile &&
-		live.record.Request.To != r.new.fingerprint() && !plan.Describes(r.new.profile, live.profile)
 	switch {
 	case !r.policiesAllowDeletion():
 		return noReason, "the policies keep it"
 	case live.ownership == anothers:
-		return noReason, "it belongs to " + live.owner().Label()
+		return noReason, "it belongs to " + live.ownerLabel()
 	case r.wasSentBefore(live.createdAt), r.EksCreatedAt != "" && r.EksCreatedAt != live.creationTime():
 		return noReason, "it was created after this request was sent"
 	case live.ownership == untagged && live.record.Request.Adopted && r.wroteRecordOf(live):
 		return noReason, "this stack's adoption of it never went ahead"
-	case isStranger:
-		return noReason, "it is not the profile that the template describes"
 	}
 	return namedByDelete, ""
 }
@@ -71,7 +65,10 @@ func (r Request) mayBeSuccessor(candidate, live resource, stack cfn.Stack) bool 
 
 // reasonToMakeRoom judges a resource that has the name that this request wants to create.
 func (r Request) reasonToMakeRoom(found resource) reasonToDelete {
-	if r.leftBehind(found) && found.unusable() != nil {
+	switch {
+	case found.cluster != nil && r.RequestType == cfn.Update: // It may retry a request that was cancelled without a rollback.
+		return r.reasonToCleanUp(found, state.Request{})
+	case r.leftBehind(found) && found.unusable() != nil:
 		return moveFailed
 	}
 	return noReason

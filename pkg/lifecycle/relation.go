@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"cmp"
 	"reflect"
+	"time"
 
 	"github.com/ekscfn/ekscfn/pkg/cfn"
 	"github.com/ekscfn/ekscfn/pkg/policy"
@@ -30,11 +31,12 @@ type lastRequest struct {
 	state.Record
 	// id is the Update's. old and new are the fingerprints of what its properties mean, and the others of how they were sent.
 	id, old, new, oldAsSent, newAsSent string
+	sentAt                             time.Time
 }
 
 // lastRequestTo returns an empty record unless the last request to the resource was from this stack's.
 func (r Request) lastRequestTo(live resource) lastRequest {
-	last := lastRequest{id: r.id, old: r.old.fingerprint(), new: r.new.fingerprint(), oldAsSent: r.old.asSent(), newAsSent: r.new.asSent()}
+	last := lastRequest{id: r.id, old: r.old.fingerprint(), new: r.new.fingerprint(), oldAsSent: r.old.asSent(), newAsSent: r.new.asSent(), sentAt: cmp.Or(r.SentAt(), r.now)}
 	if r.wroteRecordOf(live) {
 		last.Record = live.record
 		last.Request = last.Request.WithFingerprints(r.Event, last.old, last.new)
@@ -64,13 +66,12 @@ func (l lastRequest) relationToDeploy() relation {
 // record that ends where the rollback does is an earlier request's, and leaves nothing to undo.
 func (l lastRequest) relationToRollback() relation {
 	request := l.Request
-	isReversed := request.Kind == state.Update && request.FromAsSent == l.newAsSent && request.ToAsSent == l.oldAsSent
 	switch {
 	case request.ID == "":
 		return missing
-	case request.To == l.new && (request.Kind == state.Create || l.IsFinished()) && !isReversed:
+	case request.To == l.new && (request.Kind == state.Create || l.IsFinished()) && !l.isReversed():
 		return settled
-	case request.Kind == state.Create, request.Adopted && l.IsFinished() && !l.startsAtNew():
+	case request.Kind == state.Create, l.isEarlierAdoption():
 		return missing
 	case request.To == l.old:
 		return itsDeploy
@@ -80,9 +81,18 @@ func (l lastRequest) relationToRollback() relation {
 	return missing
 }
 
-// startsAtNew tells the adoption that is being rolled back from an earlier one, which a pause has followed.
-func (l lastRequest) startsAtNew() bool {
-	return l.Request.FromAsSent == l.newAsSent || l.Request.Writer == "" && l.Request.From == l.new
+// isReversed reports whether the Update swaps the very properties of the recorded deploy.
+func (l lastRequest) isReversed() bool {
+	return l.Request.Kind == state.Update && l.Request.FromAsSent == l.newAsSent && l.Request.ToAsSent == l.oldAsSent
+}
+
+// isEarlierAdoption tells an adoption that a pause has followed, which leaves no record, from the one that is
+// being rolled back. The pause may have the very properties from before the adoption, so its age counts too.
+func (l lastRequest) isEarlierAdoption() bool {
+	request := l.Request
+	startsAtNew := request.FromAsSent == l.newAsSent || request.Writer == "" && request.From == l.new
+	hasStood := !request.StartedAt.IsZero() && l.sentAt.Sub(request.StartedAt) > 24*time.Hour
+	return request.Adopted && l.IsFinished() && (!startsAtNew || hasStood)
 }
 
 // coversRollback reports whether the record holds all that has changed since the

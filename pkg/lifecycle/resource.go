@@ -98,7 +98,7 @@ func (d *decision) readResource(ref Ref) (resource, *Action) {
 		return resource{}, d.failed("read "+ref.String(), err)
 	}
 	live := d.withChanges(resourceIn(reply.Result))
-	live.ownership = ownershipOf(live, d.owner)
+	live.ownership = d.ownershipOf(live)
 	return live, nil
 }
 

@@ -60,7 +60,7 @@ func (r Request) newRollback(live resource) (work, plan.Plan) {
 	if w.request.OnlyRecorded = last.coversRollback(); r.givesBack(w) { // Its settings are the earlier owner's concern again.
 		w.request.Found, w.request.OnlyRecorded = plan.Found{}, true
 	}
-	w.request.ReadOnly = !mayHaveRun || !live.ownership.allowsChanges() || !r.new.Allows(policy.Update) && !w.request.Adopted
+	w.request.ReadOnly = !mayHaveRun || !live.ownership.allowsChanges() || !r.new.Allows(policy.Update) && !r.givesBack(w)
 	return w, deploy
 }
 

@@ -70,22 +70,33 @@ func (d *decision) refuseIfLateTwice() *Action {
 	return d.observed.lookAgain(stackCall, 2, shortPause)
 }
 
+// lookAtRoot returns the root stack, once its status is as expected or has had all its looks.
+// That is the request's own unless it is nested. It is empty if it cannot be read.
+func (d *decision) lookAtRoot(isExpected func(cfn.StackStatus) bool) (cfn.Stack, *Action) {
+	if status, next := d.readStack(); status == unknownStatus {
+		return cfn.Stack{}, next
+	}
+	call := Call{Operation: ReadStack, StackID: d.stack().RootID}
+	switch root := d.observed.replyTo(call); {
+	case !root.wasReceived():
+		return root.Stack, d.observed.read(call)
+	case eksclient.AsksToTryLater(root.Err):
+		return root.Stack, d.failed("read the root stack's status", root.Err)
+	case root.Err != nil || isExpected(root.Stack.Status):
+		return root.Stack, nil
+	default:
+		return root.Stack, d.observed.lookAgain(call, looksAtStack, pauseBetweenLooks)
+	}
+}
+
 // isRollingBack tells the Delete of a rollback from any other. It is false if the stack cannot be read.
 // A root stack rolls back a nested stack that it has created by deleting it, so the root's status counts too.
 func (d *decision) isRollingBack() (bool, *Action) {
-	status, next := d.readStack()
-	if status.IsRollback() || status == unknownStatus {
-		return status.IsRollback(), next
-	}
-	rootCall := Call{Operation: ReadStack, StackID: d.stack().RootID}
-	root := d.observed.replyTo(rootCall)
-	switch {
-	case root.Stack.Status.IsRollback():
+	if d.stack().Status.IsRollingBack() {
 		return true, nil
-	case eksclient.AsksToTryLater(root.Err):
-		return false, d.failed("read the root stack's status", root.Err)
 	}
-	return false, cmp.Or(d.observed.read(rootCall), d.observed.lookAgain(rootCall, looksAtStack, pauseBetweenLooks))
+	root, next := d.lookAtRoot(cfn.StackStatus.IsRollingBack)
+	return root.Status.IsRollingBack(), next
 }
 
 // checkStackFirst is how onEvent begins: it reads the stack, and the resource at the

@@ -2,7 +2,6 @@ package stacktree
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -10,26 +9,18 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
-	"github.com/ekscfn/ekscfn/pkg/cfn"
 	"github.com/ekscfn/ekscfn/pkg/eksclient"
 )
 
-// Read returns the tree of a root stack. It is empty while that is being created, and has
+// Read returns the tree of a root stack, whose update may come from a change set. It has
 // templates only if a stack holds a cluster or a key. An error means that a later try may succeed.
-func Read(ctx context.Context, account eksclient.AWS, rootID string, requestType cfn.RequestType) (Tree, error) {
+func Read(ctx context.Context, account eksclient.AWS, rootID, changeSetID string) (Tree, error) {
 	r := &reader{account: account}
-	root, err := account.StackStatus(ctx, rootID)
-	switch {
-	case !r.succeeded(err), root.Status.IsCreation():
-	case !root.Status.MayAwait(requestType): // The reply is stale, and would name an earlier change set.
-		return Tree{}, fmt.Errorf("%w: the root stack is %s", eksclient.ErrIncompleteReply, root.Status)
-	default:
-		r.IsCleaningUp = root.Status.IsCleanup()
-		r.list(ctx, &Stack{ID: rootID})
-	}
+	r.list(ctx, &Stack{ID: rootID})
 	if slices.ContainsFunc(r.Stacks, func(s *Stack) bool { return len(s.Resources) > 0 }) {
-		for _, stack := range r.Stacks {
-			r.readTemplates(ctx, stack, root)
+		r.readTemplates(ctx, r.Stacks[0], changeSetID)
+		for _, nested := range r.Stacks[1:] {
+			r.readTemplates(ctx, nested, r.changeSetOf(ctx, nested))
 		}
 	}
 	return r.Tree, r.tryLater
@@ -79,18 +70,19 @@ func (r *reader) add(ctx context.Context, stack *Stack, summary types.StackResou
 	}
 }
 
-func (r *reader) readTemplates(ctx context.Context, stack *Stack, root cfn.Stack) {
-	if r.tryLater != nil {
-		return
+// changeSetOf leaves out the change set of an update that is over.
+func (r *reader) changeSetOf(ctx context.Context, stack *Stack) string {
+	if described, err := r.account.StackStatus(ctx, stack.ID); r.succeeded(err) && described.Status.InProgress() {
+		return described.ChangeSetID
 	}
+	return ""
+}
+
+func (r *reader) readTemplates(ctx context.Context, stack *Stack, changeSetID string) {
 	input := cloudformation.GetTemplateInput{StackName: &stack.ID, TemplateStage: types.TemplateStageProcessed}
 	stack.Shown = r.getTemplate(ctx, input)
-	described, err := root, error(nil)
-	if stack.Parent != nil {
-		described, err = r.account.StackStatus(ctx, stack.ID)
-	}
-	if r.succeeded(err) && described.Status.InProgress() && described.ChangeSetID != "" {
-		input.ChangeSetName = &described.ChangeSetID
+	if changeSetID != "" {
+		input.ChangeSetName = &changeSetID
 		stack.OfChangeSet = r.getTemplate(ctx, input)
 	}
 }

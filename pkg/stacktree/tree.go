@@ -12,8 +12,6 @@ import (
 // Tree is a root stack and all that are nested in it, each before its own nested stacks.
 type Tree struct {
 	Stacks []*Stack
-	// IsCleaningUp says that the root stack is deleting what its update has removed.
-	IsCleaningUp bool
 	// Gaps say what could not be read. The answers pass over those parts.
 	Gaps []string
 }
@@ -89,10 +87,10 @@ func (t Tree) LeavingClusters(stackID, logicalID string) (leaving []Resource, la
 	return t.find(func(s *Stack, r Resource) bool { return r.isCluster() && s.lacks(r.LogicalID, templateOf) }), lacksNewTemplate
 }
 
-// OtherHolders returns the resources, apart from the one named, that stand for a cluster.
+// OtherHolders returns the resources, apart from the one named, that stand for a cluster and are staying.
 func (t Tree) OtherHolders(cluster, stackID, logicalID string) []Resource {
 	return t.find(func(s *Stack, r Resource) bool {
-		return r.isCluster() && r.PhysicalID == cluster && (s.ID != stackID || r.LogicalID != logicalID)
+		return r.isCluster() && r.PhysicalID == cluster && (s.ID != stackID || r.LogicalID != logicalID) && !s.lacks(r.LogicalID, shown)
 	})
 }
 

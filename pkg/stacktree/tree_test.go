@@ -7,15 +7,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ekscfn/ekscfn/internal/simulator"
-	"github.com/ekscfn/ekscfn/pkg/cfn"
 	"github.com/ekscfn/ekscfn/pkg/eksclient"
 	"github.com/ekscfn/ekscfn/pkg/stacktree"
 )
 
 // family is a root stack that holds Old, the key Secrets with an alias, and the nested stack Inner, which holds Deep.
 type family struct {
-	sim         *simulator.Simulator
-	root, inner string
+	sim                    *simulator.Simulator
+	root, inner, changeSet string
 }
 
 func newFamily(options simulator.Options, rootTemplate, innerTemplate string) family {
@@ -43,7 +42,7 @@ func newFamily(options simulator.Options, rootTemplate, innerTemplate string) fa
 
 func (f family) read(t *testing.T) stacktree.Tree {
 	t.Helper()
-	tree, err := stacktree.Read(t.Context(), eksclient.New(f.sim.AWSConfig()), f.root, cfn.Create)
+	tree, err := stacktree.Read(t.Context(), eksclient.New(f.sim.AWSConfig()), f.root, f.changeSet)
 	require.NoError(t, err)
 	return tree
 }
@@ -78,6 +77,7 @@ func TestWhichClustersLeave(t *testing.T) {
 		f := newFamily(simulator.Options{OldTemplateDuringUpdate: tc.oldTemplates}, "Resources: "+tc.root, "Resources: "+tc.inner)
 		if tc.changeSet {
 			f.sim.ChangeStack(f.root, func(s *simulator.Stack) { s.ChangeSetID = "change-set" })
+			f.changeSet = "change-set"
 		}
 
 		leaving, sawOld := f.read(t).LeavingClusters(map[bool]string{false: f.root, true: f.inner}[tc.createsInInner], "New")
@@ -139,33 +139,19 @@ func TestWhatCannotBeReadIsAGapUnlessItIsWorthAnotherTry(t *testing.T) {
 		f.sim.ClearFaults()
 
 		f.sim.Inject(simulator.Fault{Operation: operation, Err: simulator.Throttled()})
-		_, err := stacktree.Read(t.Context(), eksclient.New(f.sim.AWSConfig()), f.root, cfn.Create)
+		_, err := stacktree.Read(t.Context(), eksclient.New(f.sim.AWSConfig()), f.root, f.changeSet)
 		assert.ErrorContains(t, err, operation)
 		f.sim.ClearFaults()
 	}
 }
 
-func TestAStackThatIsBeingCreatedIsNotListed(t *testing.T) {
-	f := newFamily(simulator.Options{}, "", "")
-	f.sim.SetStackStatus(f.root, "CREATE_IN_PROGRESS")
-	assert.Empty(t, f.read(t).Stacks)
-}
-
-func TestARootThatIsNotDeployingIsAStaleReply(t *testing.T) {
-	f := newFamily(simulator.Options{}, "", "")
-	f.sim.SetStackStatus(f.root, "UPDATE_COMPLETE")
-
-	_, err := stacktree.Read(t.Context(), eksclient.New(f.sim.AWSConfig()), f.root, cfn.Create)
-
-	assert.Equal(t, eksclient.Transient, eksclient.Classify(err))
-}
-
 func TestWhichOtherResourcesStandForACluster(t *testing.T) {
-	f := newFamily(simulator.Options{}, "", "")
+	f := newFamily(simulator.Options{}, "Resources: {Inner: {}}", "Resources: {Deep: {}}")
 	tree := f.read(t)
 
 	assert.Equal(t, []string{"Inner/Deep"}, paths(tree.OtherHolders("deep", f.root, "Deep")))
-	assert.Equal(t, []string{"Old"}, paths(tree.OtherHolders("prod", f.root, "Cluster")))
-	assert.Empty(t, tree.OtherHolders("prod", f.root, "Old"))
+	assert.Equal(t, []string{"Inner/Deep"}, paths(tree.OtherHolders("deep", f.inner, "Cluster")))
+	assert.Empty(t, tree.OtherHolders("deep", f.inner, "Deep"))
+	assert.Empty(t, tree.OtherHolders("prod", f.root, "Cluster"), "it is leaving too")
 	assert.Empty(t, tree.OtherHolders("1234", f.root, "Cluster"))
 }
