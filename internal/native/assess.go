@@ -78,6 +78,8 @@ type Rule string
 const (
 	NameInUse           Rule = "name-in-use"
 	VersionNotAlone     Rule = "version-not-alone"
+	OtherLaunchTemplate Rule = "other-launch-template"
+	SizesOutOfOrder     Rule = "sizes-out-of-order"
 	ReleaseMismatch     Rule = "release-mismatch"
 	AmazonLinux2        Rule = "amazon-linux-2"
 	NodesAhead          Rule = "nodes-ahead"

@@ -99,6 +99,20 @@ func TestNodeUpdatesThatFail(t *testing.T) {
 		{"version with a possible replacement", "Version: '1.32'", "Version: '1.33', Tags: {a: b}, DiskSize: !ImportValue d", upgrade, "update rolls-nodes destroys-nodes? version-not-alone"},
 		{"version with an unresolved change", "Version: '1.32', Tags: {a: b}", "Version: '1.33', Tags: {a: !ImportValue b}", upgrade, "update rolls-nodes"},
 
+		{"launch template with scaling", "LaunchTemplate: {Version: 1}", "LaunchTemplate: {Version: 2}, ScalingConfig: {MaxSize: 2}", steady, "update rolls-nodes version-not-alone"},
+
+		{"another launch template", "LaunchTemplate: {Id: a}", "LaunchTemplate: {Id: b}", steady, "update rolls-nodes other-launch-template!"},
+		{"another by name", "LaunchTemplate: {Name: a}", "LaunchTemplate: {Name: b}", steady, "update rolls-nodes other-launch-template!"},
+		{"its first", "", "LaunchTemplate: {Id: a}", steady, "update rolls-nodes other-launch-template!"},
+		{"none any more", "LaunchTemplate: {Id: a}", "", steady, "update rolls-nodes other-launch-template"},
+		{"perhaps the same by name", "LaunchTemplate: {Id: a}", "LaunchTemplate: {Name: b}", steady, "update rolls-nodes"},
+		{"perhaps the same by import", "LaunchTemplate: {Id: a}", "LaunchTemplate: {Id: !ImportValue b}", steady, "update rolls-nodes?"},
+		{"another for a replacement", "LaunchTemplate: {Id: a}", "LaunchTemplate: {Id: b}, NodegroupName: b", steady, "replace destroys-nodes"},
+
+		{"minimum above maximum", "", "ScalingConfig: {MinSize: 5, MaxSize: 3}", steady, "update sizes-out-of-order!"},
+		{"a fixed size", "", "ScalingConfig: {MinSize: 3, MaxSize: 3}", steady, "update"},
+		{"no maximum", "", "ScalingConfig: {MinSize: 3}", steady, "update"},
+
 		{"release left behind", "Version: '1.32', ReleaseVersion: 1.32.0-1", "Version: '1.33', ReleaseVersion: 1.32.0-1", upgrade, "update rolls-nodes release-mismatch!"},
 		{"release ahead of Version", absent, "Version: '1.32', ReleaseVersion: 1.33.0-1", steady, "create release-mismatch!"},
 		{"release of another minor than the cluster's", absent, "ReleaseVersion: 1.32.0-1", steady, "create release-mismatch!"},

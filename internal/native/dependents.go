@@ -39,7 +39,8 @@ var dependents = []*Dependent{
 		lossRisk: DestroysNodes,
 		oldRules: []func(*assessment){nodesGoBackFirst},
 		newRules: []func(*assessment){
-			settleNodeVersion, nodesRoll, versionChangesAlone, releaseMatchesVersion, amazonLinux2Ends, nodesAreNotAhead, nodesKeepUp,
+			settleNodeVersion, nodesRoll, versionChangesAlone, launchTemplateStays, sizesAreInOrder,
+			releaseMatchesVersion, amazonLinux2Ends, nodesAreNotAhead, nodesKeepUp,
 		},
 	},
 	{

@@ -2,8 +2,10 @@ package native
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/ekscfn/ekscfn/internal/template"
@@ -82,18 +84,48 @@ func nodesRoll(a *assessment) {
 	}
 }
 
+// failsInPlace reports an update that EKS cannot make. It only warns if the resource may be replaced instead.
+func (a *assessment) failsInPlace(rule Rule, property, format string, args ...any) {
+	a.Findings = append(a.Findings, Finding{rule, len(a.Replacement.Possible) == 0, property, fmt.Sprintf(format, args...)})
+}
+
 func versionChangesAlone(a *assessment) {
 	moved := slices.IndexFunc(a.Changed, func(name string) bool { return isVersion(name) && isStated(a.New.Get(name)) })
 	others := slices.DeleteFunc(slices.Clone(a.Changed), isVersion)
-	if a.Action != plan.Update || moved < 0 || len(others) == 0 {
+	const message = "CloudFormation %s change a node group's %s together with its %s. Deploy the other change first, and the new version after it."
+	switch settings := slices.DeleteFunc(slices.Clone(others), selectsImage); {
+	case a.Action != plan.Update:
+	case moved >= 0 && len(others) > 0:
+		a.failsInPlace(VersionNotAlone, a.Changed[moved], message, "cannot", a.Changed[moved], strings.Join(others, " and "))
+	case slices.Contains(others, "LaunchTemplate") && len(settings) > 0: // Users' reports of this disagree.
+		a.warn(VersionNotAlone, "LaunchTemplate", message, "often fails to", "LaunchTemplate", strings.Join(settings, " and "))
+	}
+}
+
+// launchTemplateStays lets one template be given by its Id before and by its Name after.
+func launchTemplateStays(a *assessment) {
+	if a.Action != plan.Update {
 		return
 	}
-	report := a.fail
-	if len(a.Replacement.Possible) > 0 {
-		report = a.warn // A replacement would take all the changes at once.
+	old, updated := a.Old.Get("LaunchTemplate"), a.New.Get("LaunchTemplate")
+	differs := func(key string) bool {
+		return isStated(old.Get(key)) && isStated(updated.Get(key)) && template.Differ(old.Get(key), updated.Get(key))
 	}
-	report(VersionNotAlone, a.Changed[moved], "CloudFormation cannot change a node group's %s together with its %s. "+
-		"Deploy the other change first, and the new version after it.", a.Changed[moved], strings.Join(others, " and "))
+	const way = "To change it, replace the node group: give it a new NodegroupName, or a new logical ID if it has no name."
+	switch {
+	case differs("Id"), differs("Name"), old.Kind == template.Absent && updated.Kind == template.Map:
+		a.failsInPlace(OtherLaunchTemplate, "LaunchTemplate", "A node group can only take new versions of the launch template that it was created with. "+way)
+	case old.Kind == template.Map && updated.Kind == template.Absent:
+		a.warn(OtherLaunchTemplate, "LaunchTemplate", "EKS has no update that takes a node group's launch template away. "+way)
+	}
+}
+
+func sizesAreInOrder(a *assessment) {
+	least, leastErr := strconv.Atoi(text(at(a.New, "ScalingConfig.MinSize")))
+	most, mostErr := strconv.Atoi(text(at(a.New, "ScalingConfig.MaxSize")))
+	if a.sets("ScalingConfig") && leastErr == nil && mostErr == nil && least > most {
+		a.fail(SizesOutOfOrder, "ScalingConfig", "MinSize is %d, which is above the MaxSize of %d. Raise MaxSize, or lower MinSize.", least, most)
+	}
 }
 
 func releaseMatchesVersion(a *assessment) {
