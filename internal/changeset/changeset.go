@@ -11,6 +11,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -81,6 +82,7 @@ type Set struct {
 	stack   Stack
 	options Options
 	sources sources
+	losses  func() []Loss
 	fates   map[string]Fate
 	// declarations are those of the new side and the old, once they are needed.
 	declarations []template.Declaration
@@ -94,6 +96,7 @@ func New(stack Stack, updated Side, options Options) *Set {
 		Assumed: sets.New[string](), stack: stack, options: options, fates: map[string]Fate{},
 		oldStated: map[string]*template.Value{}, newStated: map[string]*template.Value{},
 	}
+	s.losses = sync.OnceValue(s.findLosses)
 	options.View.begin(stack.Pseudo)
 	sourcesOf := func(t *project.Template, parameters template.Parameters) *project.Tree {
 		return project.NewTree(t, stack.treeOptions(parameters, true))

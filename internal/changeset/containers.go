@@ -36,8 +36,6 @@ const (
 	Unchanged
 	// Added is new, so it can lose nothing.
 	Added
-	// SameFile is a nested stack that both sides read from one file.
-	SameFile
 )
 
 // Container looks at a nested stack, or another resource that may hold a cluster.
@@ -53,8 +51,8 @@ func (s *Set) Container(path string) *Gap {
 	oldErr, newErr := whyUnopened(s.Old, c.Old), whyUnopened(s.New, c.New)
 	switch {
 	case oldErr == nil && newErr == nil:
-		if file := s.fileOfBothSides(path); file != "" && !s.IsSkipped(path) {
-			return gap(SameFile, "Both sides read %s, so no change to that file is planned. Put the old templates in a folder of their own.", file)
+		if file := s.fileOfBothSides(path); file != "" {
+			return gap(Unseen, "Both sides read %s, so a change to that file cannot be seen. Put the old templates in a folder of their own.", file)
 		}
 		return nil
 	case c.Old == nil:
@@ -101,14 +99,24 @@ func (s *Set) isUnchanged(c Change) bool {
 	if location := project.Location(c.New); project.IsNestedStack(c.Old.Type) && len(location.Choices) == 0 {
 		return s.isSameRemoteFile(c.Path, location) && template.Same(c.Old.Properties.Get("Parameters"), c.New.Properties.Get("Parameters"))
 	}
-	oldFiles, oldErr := includedFiles(s.Old, c.Old)
-	newFiles, newErr := includedFiles(s.New, c.New)
-	return template.Same(c.Old.Properties, c.New.Properties) && oldFiles == newFiles && errors.Join(oldErr, newErr) == nil
+	return template.Same(c.Old.Properties, c.New.Properties) && s.sources.areSame(includedBy(s.Old, c.Old), includedBy(s.New, c.New))
 }
 
-func includedFiles(tree *project.Tree, r *template.Resource) (string, error) {
+func includedBy(tree *project.Tree, r *template.Resource) (files includes) {
 	stack := StackOf(tree, r.LogicalID)
-	return localFiles(stack, bothReadings(stack.Stack, r.Node))
+	files.add(stack, stack.Template, bothReadings(stack.Stack, r.Node))
+	return files
+}
+
+// MayUse returns the values that a cluster within a container may have for its key or
+// role: what the container is given, and the ARNs in its texts and its local files.
+func (s *Set) MayUse(path string) *template.Value {
+	r := s.Old.Resource(path)
+	values := []*template.Value{r.Properties, arnsIn(r.Properties)}
+	for _, doc := range includedBy(s.Old, r).docs {
+		values = append(values, arnsIn(template.NewStack(doc, template.Options{}).Evaluate(doc.Root)))
+	}
+	return &template.Value{Kind: template.List, Items: values}
 }
 
 // isSameRemoteFile is false for a local path, even one that Rain uploads, since that
@@ -130,12 +138,10 @@ func (s *Set) unchangedTemplate(path string, location *template.Value) *project.
 	return old.Template
 }
 
-// fileOfBothSides catches an old template that was saved beside the new one without its nested templates.
 func (s *Set) fileOfBothSides(path string) string {
 	old, _ := s.Old.Stack(path)
 	updated, _ := s.New.Stack(path)
-	if old == nil || updated == nil || old.Template == updated.Template || old.Template.File != updated.Template.File ||
-		old.Template.File == "" || s.Old.Root.Template.File == s.New.Root.Template.File {
+	if old == nil || updated == nil || old.Template == updated.Template || !s.sources.isSharedFile(old.Template.File, updated.Template.File) {
 		return ""
 	}
 	return updated.Template.Name

@@ -1,14 +1,9 @@
 package changeset
 
 import (
-	"cmp"
-	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/validation/field"
-
 	"github.com/ekscfn/ekscfn/internal/template"
-	"github.com/ekscfn/ekscfn/internal/template/project"
 	"github.com/ekscfn/ekscfn/pkg/plan"
 )
 
@@ -50,7 +45,11 @@ type Loss struct {
 }
 
 // Losses lists the keys and roles that are deleted, replaced or disabled, or may be.
-func (s *Set) Losses() (losses []Loss) {
+func (s *Set) Losses() []Loss {
+	return s.losses()
+}
+
+func (s *Set) findLosses() (losses []Loss) {
 	account := s.stack.Pseudo["AWS::AccountId"]
 	for _, path := range s.Paths(isKeyOrRole) {
 		c := s.change(path, only("Enabled"))
@@ -90,84 +89,4 @@ func SureIf(isSure bool) Certainty {
 		return Yes
 	}
 	return Maybe
-}
-
-// Need is a value that a cluster's key or role may have.
-type Need struct {
-	isKey     bool
-	value     *template.Value
-	certainty Certainty
-	account   string
-}
-
-// Needs lists what a deployed cluster's keyArn or roleArn stands for, or a value that may hold
-// one: each of its parts, the branches of an undecided Fn::If, and the key behind an alias.
-func (s *Set) Needs(value *template.Value, isKey bool, certainty Certainty) (needs []Need) {
-	value.Walk(nil, func(_ *field.Path, leaf *template.Value) {
-		account := cmp.Or(AccountOf(leaf), s.stack.Pseudo["AWS::AccountId"])
-		for _, choice := range leaf.Choices {
-			needs = append(needs, s.Needs(choice, isKey, Maybe)...)
-		}
-		if target := s.aliasIn(leaf).Old; isKey && target != nil {
-			leaf = target
-		}
-		needs = append(needs, Need{isKey, leaf, certainty, account})
-	})
-	return needs
-}
-
-// aliasIn returns the target of the alias that a key's ARN ends with, if the project has that alias.
-func (s *Set) aliasIn(key *template.Value) written {
-	start := max(strings.LastIndex(key.Text, "alias/"), 0)
-	if start == 0 && !strings.HasPrefix(key.Text, "alias/") {
-		start = strings.LastIndex(key.Text, ":${") + 1
-	}
-	w, _ := s.writtenAs(aliasTarget, template.NewText(key.Text[start:]))
-	return w
-}
-
-// Breaks says whether the loss takes away what is needed.
-func (l Loss) Breaks(need Need) Certainty {
-	if need.isKey != isKey(l.Type) || !project.MayBeSame(l.account, need.account) {
-		return No
-	}
-	return min(l.isNamedBy(need.value), l.Certainty, need.certainty)
-}
-
-func (l Loss) isNamedBy(value *template.Value) Certainty {
-	if endsWithAny(value, append(slices.Clip(l.ids), l.name.Text)...) {
-		return Yes
-	}
-	if slices.ContainsFunc(l.ids, func(id string) bool { return strings.HasPrefix(id, "${") && strings.Contains(value.Text, id) }) {
-		return Maybe // A function computes the value from it.
-	}
-	pattern := strings.ToLower(value.Pattern())
-	name := pattern[strings.LastIndex(pattern, "/")+1:]
-	switch isIDUnknown := strings.HasPrefix(l.ids[0], "${"); {
-	case strings.Trim(name, template.Wildcard) == "": // Nothing suggests that a value from outside is this resource.
-		return No
-	case isKey(l.Type) && isIDUnknown && (strings.Contains(pattern, "key/") || strings.Contains(pattern, "alias/")):
-		return Maybe
-	case strings.Contains(pattern, "role/") && template.MayMatch(name, strings.ToLower(l.name.Pattern())):
-		return Maybe
-	}
-	return No
-}
-
-// endsWithAny reports whether a value is one of some IDs or names, or an ARN that ends with one.
-func endsWithAny(value *template.Value, names ...string) bool {
-	return slices.ContainsFunc(names, func(name string) bool {
-		return name != "" && strings.HasSuffix(strings.ToLower("/"+value.Text), strings.ToLower("/"+name))
-	})
-}
-
-// NewKeyNamedBy returns the key of the new template that an ARN or an alias stands for, or nil.
-func (s *Set) NewKeyNamedBy(value *template.Value) *template.Resource {
-	value = cmp.Or(s.aliasIn(value).New, value)
-	for _, path := range s.Paths(isKey) {
-		if key := existingWith(s.New, path, only()); key != nil && endsWithAny(value, s.NewAttribute(path, "").Text, s.NewAttribute(path, "Arn").Text) {
-			return key
-		}
-	}
-	return nil
 }

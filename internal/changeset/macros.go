@@ -3,7 +3,12 @@ package changeset
 import (
 	"maps"
 	"slices"
+	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/ekscfn/ekscfn/internal/native/schema"
 	"github.com/ekscfn/ekscfn/internal/template"
 	"github.com/ekscfn/ekscfn/internal/template/project"
 )
@@ -42,34 +47,65 @@ func changedMacro(path string, sites ...*macroSite) Gap {
 }
 
 func (s *Set) isSameSite(before, after *macroSite, old, updated *project.Instance) bool {
-	return before.hasSameInputs(after) && (!after.readsTemplate || !s.templateContextChanges(old, updated))
+	return s.haveSameInputs(before, after) && (!after.readsTemplate || !s.templateContextChanges(after, old, updated))
 }
 
 // macroWithinChanges reports whether a macro writes part of a resource that both sides have, and is given something else.
 func (s *Set) macroWithinChanges(path string) bool {
 	before, after := siteWithin(s.Old, path), siteWithin(s.New, path)
-	return !before.hasSameInputs(after) && !s.IsSkipped(path)
+	return !s.haveSameInputs(before, after) && !s.IsSkipped(path)
 }
 
-// templateContextChanges reports whether anything changes that could remove a cluster that a macro writes, or give it another role.
-func (s *Set) templateContextChanges(old, updated *project.Instance) bool {
-	sectionChanges := func(name string) bool { // Using an entry that only one side has is a change of its own, or fails.
-		before, after := template.AsWritten(template.Lookup(old.Template.Root, name)), template.AsWritten(template.Lookup(updated.Template.Root, name))
+// templateContextChanges reports whether anything changes that could remove a cluster that a macro writes, or take its key or role away.
+func (s *Set) templateContextChanges(site *macroSite, old, updated *project.Instance) bool {
+	var followed sets.Set[string]
+	if site.isTransform {
+		followed = followedNames(old)
+	}
+	entryChanges := func(section string, countsIfRemoved bool) bool {
+		before, after := template.AsWritten(template.Lookup(old.Template.Root, section)), template.AsWritten(template.Lookup(updated.Template.Root, section))
 		return slices.ContainsFunc(template.Pairs(before, after), func(p template.Pair) bool {
-			return p.Old.Kind != template.Absent && p.New.Kind != template.Absent && !template.Same(p.Old, p.New)
+			return p.Old.Kind != template.Absent && (countsIfRemoved || p.New.Kind != template.Absent) && !followed.Has(p.Key) && !template.Same(p.Old, p.New)
 		})
 	}
 	parameterChanges := func(declared template.Entry) bool {
 		after := updated.Parameter(declared.Name)
-		return after != nil && !template.Same(old.Parameter(declared.Name), after)
+		return after != nil && !followed.Has(declared.Name) && !template.Same(old.Parameter(declared.Name), after)
 	}
-	idChanges := func(d template.Declaration) bool {
-		if !isKeyOrRole(d.Type) && d.Type != "AWS::EC2::Subnet" && d.Type != "AWS::EC2::SecurityGroup" && !project.IsNestedStack(d.Type) {
+	networkChanges := func(d template.Declaration) bool {
+		if d.Type != "AWS::EC2::Subnet" && d.Type != "AWS::EC2::SecurityGroup" && !project.IsNestedStack(d.Type) {
 			return false
 		}
 		fate := s.Fate(updated.PathOf(d.LogicalID))
 		return fate == Replaced || fate == MayChange
 	}
-	return sectionChanges("Conditions") || sectionChanges("Mappings") ||
-		slices.ContainsFunc(old.Template.Parameters(), parameterChanges) || slices.ContainsFunc(updated.Declarations(), idChanges)
+	return entryChanges("Conditions", false) || entryChanges("Mappings", true) || slices.ContainsFunc(old.Template.Parameters(), parameterChanges) ||
+		slices.ContainsFunc(updated.Declarations(), networkChanges) || len(s.Losses()) > 0
 }
+
+// followedNames lists the parameters and conditions whose effect can be seen although a macro gets the whole
+// template: those that it refers to in CloudFormation's own way and spells in no text. There are
+// none if the template has a section, a type or an attribute that only the macro knows.
+func followedNames(stack *project.Instance) sets.Set[string] {
+	names, texts := sets.New[string](), &strings.Builder{}
+	for _, section := range template.Entries(stack.Document().Root) {
+		if !slices.Contains(sections, section.Name) {
+			return nil
+		}
+		for _, reference := range stack.References(section.Value) {
+			if reference.Section != "Mappings" {
+				names.Insert(reference.Name)
+			}
+		}
+	}
+	for _, d := range stack.Declarations() {
+		if _, hasSchema := schema.Of(d.Type); !hasSchema && !strings.HasPrefix(d.Type, "Custom::") && !strings.HasPrefix(d.Type, "AWSQS::") || !isPlain(template.AsWritten(d.Node)) {
+			return nil
+		}
+		stack.Resource(d.LogicalID).Properties.Walk(nil, func(_ *field.Path, leaf *template.Value) { texts.WriteString(leaf.Pattern()) })
+	}
+	maps.DeleteFunc(names, func(name string, _ sets.Empty) bool { return strings.Contains(texts.String(), name) })
+	return names
+}
+
+var sections = []string{"AWSTemplateFormatVersion", "Transform", "Description", "Metadata", "Parameters", "Rules", "Mappings", "Conditions", "Resources", "Outputs"}

@@ -16,11 +16,12 @@ type macroSite struct {
 	inputs []*template.Value
 	// readsTemplate is set if the outcome also depends on parameters, conditions and other resources.
 	readsTemplate bool
-	// isUnreadable is set if one of the inputs is a local file that is not at hand.
-	isUnreadable bool
+	files         includes
+	// isTransform is set for a macro that gets the whole template.
+	isTransform bool
 	// isResource is set if the site is one resource.
 	isResource bool
-	// hasOnlyDependents is set for a loop that makes no cluster, but node groups, for example.
+	// hasOnlyDependents is set if it makes no cluster, but node groups, for example.
 	hasOnlyDependents bool
 }
 
@@ -61,14 +62,14 @@ func siteWithin(tree *project.Tree, path string) *macroSite {
 	return f.sites[path]
 }
 
-func (s *macroSite) hasSameInputs(other *macroSite) bool {
-	return !s.isUnreadable && !other.isUnreadable && slices.EqualFunc(s.inputs, other.inputs, template.Same)
+func (s *Set) haveSameInputs(old, updated *macroSite) bool {
+	return s.sources.areSame(old.files, updated.files) && slices.EqualFunc(old.inputs, updated.inputs, template.Same)
 }
 
 // addTransform adds a macro that gets the whole template. It is taken to make no cluster from
 // the texts for people, from the parameters' constraints, or from a nested stack, which is planned by itself.
 func (f siteFinder) addTransform(name string) {
-	site := &macroSite{readsTemplate: true}
+	site := &macroSite{readsTemplate: true, isTransform: true}
 	f.sites[name] = site
 	for _, section := range template.Entries(f.stack.Document().Root) {
 		given := template.AsWritten(section.Value)
@@ -81,16 +82,16 @@ func (f siteFinder) addTransform(name string) {
 			}
 		case "Metadata", "Resources":
 			given.Fields = slices.DeleteFunc(given.Fields, func(entry template.Field) bool {
-				return entry.Key == "AWS::CloudFormation::Interface" || isPlainNestedStack(entry.Value)
+				return entry.Key == "AWS::CloudFormation::Interface" || project.IsNestedStack(entry.Value.Get("Type").Text) && isPlain(entry.Value)
 			})
 		}
 		site.inputs = append(site.inputs, given)
 	}
 }
 
-func isPlainNestedStack(resource *template.Value) bool {
-	isUnfamiliar := func(f template.Field) bool { return !template.IsAttribute(f.Key) }
-	return project.IsNestedStack(resource.Get("Type").Text) && !slices.ContainsFunc(resource.Fields, isUnfamiliar)
+// isPlain reports whether CloudFormation knows all of a resource's attributes.
+func isPlain(resource *template.Value) bool {
+	return !slices.ContainsFunc(resource.Fields, func(f template.Field) bool { return !template.IsAttribute(f.Key) })
 }
 
 type siteFinder struct {
@@ -104,6 +105,12 @@ func (f siteFinder) addResources(resources *yaml.Node) {
 		switch d := f.stack.Declaration(entry.Name); {
 		case d.IsMacro() && (entry.Name == "Fn::Transform" || mayHold(d.Node, MayBeOrHoldCluster)):
 			f.add(entry.Name, true, f.stack.MacroCallsOf(entry, resources)...)
+		case d.IsMacro() && mayHold(d.Node, isKeyOrRole):
+			f.add(entry.Name, false, template.MacroCall{Name: template.IncludeMacro, Arguments: f.stack.Evaluate(entry.Value)})
+		case IsDependent(d.Type):
+			if f.add(entry.Name, false, f.stack.MacroCalls(d.Node)...); f.sites[entry.Name] != nil {
+				f.sites[entry.Name].hasOnlyDependents, f.sites[entry.Name].isResource = true, true
+			}
 		case d.IsMacro() && mayHold(d.Node, IsDependent):
 			f.add(entry.Name, true, f.stack.MacroCallsOf(entry, resources)...)
 			f.sites[entry.Name].hasOnlyDependents = true
@@ -145,11 +152,10 @@ func (f siteFinder) add(id string, readsTemplate bool, calls ...template.MacroCa
 		if call.Name != template.IncludeMacro { // which alone does not read what is around it
 			site.inputs = append(site.inputs, template.AsWritten(call.Scope))
 		}
-		f.addFiles(site, call.Arguments)
+		known := len(site.files.docs)
+		site.files.add(f.stack, f.stack.Template, call.Arguments)
+		for _, doc := range site.files.docs[known:] { // What a file refers to may change while the file does not.
+			site.inputs = append(site.inputs, f.stack.Evaluate(doc.Root))
+		}
 	}
-}
-
-func (f siteFinder) addFiles(site *macroSite, v *template.Value) {
-	sums, err := localFiles(f.stack, v)
-	site.inputs, site.isUnreadable = append(site.inputs, template.NewText(sums)), site.isUnreadable || err != nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ekscfn/ekscfn/internal/template"
 	"github.com/ekscfn/ekscfn/internal/template/project"
+	"github.com/ekscfn/ekscfn/pkg/spec"
 )
 
 // written is a value that a stack writes under a name. Old or New is nil if that side does not.
@@ -22,12 +23,16 @@ func (w written) changes() bool {
 
 // Besides exports, outputs and Parameter Store, these are found by name.
 const (
-	aliasTarget template.Source = "alias"
-	subnetVPC   template.Source = "subnet"
+	aliasTarget   template.Source = "alias"
+	subnetVPC     template.Source = "subnet"
+	unretainedKey template.Source = "key"
 )
 
-// changedEntries is the key of the names in Parameter Store whose values change.
-const changedEntries = "changed entries"
+// storedEntry is a value in Parameter Store or Secrets Manager, for a reader that may spell its name otherwise.
+type storedEntry struct {
+	pattern string
+	written
+}
 
 func keyOf(source template.Source, name *template.Value) string {
 	return string(source) + ":" + strings.TrimPrefix(name.Text, "/")
@@ -38,9 +43,10 @@ var writers = map[string]struct {
 	source      template.Source
 	name, value string
 }{
-	"AWS::SSM::Parameter": {template.ParameterStore, "Name", "Value"},
-	"AWS::KMS::Alias":     {aliasTarget, "AliasName", "TargetKeyId"},
-	"AWS::EC2::Subnet":    {subnetVPC, "", "VpcId"},
+	"AWS::SSM::Parameter":         {template.ParameterStore, "Name", "Value"},
+	"AWS::SecretsManager::Secret": {template.SecretsManager, "Name", "SecretString"},
+	"AWS::KMS::Alias":             {aliasTarget, "AliasName", "TargetKeyId"},
+	"AWS::EC2::Subnet":            {subnetVPC, "", "VpcId"},
 }
 
 // TellValues tells the project's stacks all that this one writes under a name.
@@ -48,13 +54,18 @@ func (s *Set) TellValues() {
 	old, updated := s.valuesOf(s.Old, s.OldAttribute), s.valuesOf(s.New, s.NewAttribute)
 	for _, key := range sets.List(sets.KeySet(old).Union(sets.KeySet(updated))) {
 		w := written{old[key].value, updated[key].value}
-		if cmp.Or(old[key].source, updated[key].source) == template.StackOutput {
+		switch v := cmp.Or(updated[key], old[key]); v.source {
+		case template.StackOutput:
 			s.options.View.tellEverywhere(key, w)
-		} else {
+		case template.SecretsManager: // A secret is never put in a reference's place, and a reference has many forms.
+			s.options.View.Tell(string(v.source), storedEntry{template.Wildcard, w})
+		case template.ParameterStore:
+			if !v.name.IsID() {
+				s.options.View.Tell(string(v.source), storedEntry{v.name.Pattern(), w})
+			}
+			fallthrough
+		default:
 			s.options.View.Tell(key, w)
-		}
-		if updated[key].source == template.ParameterStore && w.changes() && !updated[key].name.IsID() {
-			s.options.View.Tell(changedEntries, updated[key].name.Pattern())
 		}
 	}
 }
@@ -64,34 +75,45 @@ type namedValue struct {
 	name, value *template.Value
 }
 
-func (s *Set) valuesOf(tree *project.Tree, attribute func(path, name string) *template.Value) map[string]namedValue {
-	values := map[string]namedValue{}
-	write := func(source template.Source, name, value *template.Value) {
-		if name.Kind == template.Absent || value.Kind == template.Invalid {
-			return
-		}
-		key := keyOf(source, name)
-		if other, isTaken := values[key]; isTaken && !template.Same(other.value, value) { // Undecided conditions choose between them.
-			value = template.NewUnknown(template.Symbol{Name: key, Revision: other.value.Fingerprint() + value.Fingerprint()})
-		}
-		values[key] = namedValue{source, name, value}
+// namedValues holds what one side writes, by key.
+type namedValues map[string]namedValue
+
+func (values namedValues) write(source template.Source, name, value *template.Value) {
+	if name.Kind == template.Absent || value.Kind == template.Invalid {
+		return
 	}
+	key := keyOf(source, name)
+	if other, isTaken := values[key]; isTaken && !template.Same(other.value, value) { // Undecided conditions choose between them.
+		choices := []*template.Value{other.value, value}
+		value = template.NewUnknown(template.Symbol{Name: key, Revision: other.value.Fingerprint() + value.Fingerprint()})
+		value.Choices = choices
+	}
+	values[key] = namedValue{source, name, value}
+}
+
+func (s *Set) valuesOf(tree *project.Tree, attribute func(path, name string) *template.Value) namedValues {
+	values := namedValues{}
 	for _, stack := range tree.Stacks() {
 		for _, name := range stack.OutputNames() {
 			if output := stack.Output(name); !output.Exists.Is("false") {
-				write(template.Export, output.ExportName, output.Value)
-				if stack.Path == "" && s.options.Name != "" {
-					write(template.StackOutput, template.NewText(s.options.Name+"/"+name), output.Value)
-				}
+				values.write(template.Export, output.ExportName, output.Value)
+				values.write(template.StackOutput, template.NewText(stack.Options.Pseudo["AWS::StackName"]+"/"+name), output.Value)
 			}
 		}
 	}
 	for _, d := range tree.Declarations() {
-		if w, writes := writers[d.Type]; writes {
-			if r := existingWith(tree, d.LogicalID, only(w.name, w.value)); r != nil {
-				write(w.source, r.Properties.Get(w.name), r.Properties.Find(w.value))
-				write(w.source, attribute(d.LogicalID, ""), r.Properties.Find(w.value))
-			}
+		w, writes := writers[d.Type]
+		if !writes && !isKey(d.Type) {
+			continue
+		}
+		switch r := existingWith(tree, d.LogicalID, only(w.name, w.value)); {
+		case r == nil:
+		case writes:
+			values.write(w.source, r.Properties.Get(w.name), r.Properties.Find(w.value))
+			values.write(w.source, attribute(d.LogicalID, ""), r.Properties.Find(w.value))
+		case r.DeletionPolicy.Known() && !r.DeletionPolicy.Is("Retain"):
+			values.write(unretainedKey, attribute(d.LogicalID, ""), template.NewText(s.options.Prefix+d.LogicalID))
+			values.write(unretainedKey, attribute(d.LogicalID, "Arn"), template.NewText(s.options.Prefix+d.LogicalID))
 		}
 	}
 	return values
@@ -117,10 +139,8 @@ func (s *Set) oldOutside(source template.Source, name *template.Value) *template
 
 func (s *Set) newOutside(source template.Source, name *template.Value) *template.Value {
 	w, mayChange := s.writtenAs(source, name)
-	if source == template.ParameterStore && w.New == nil { // The writer may spell the name otherwise.
-		mayChange = mayChange || slices.ContainsFunc(Find[string](s.options.View, changedEntries), func(changed string) bool {
-			return template.MayMatch(changed, entryPattern(name))
-		})
+	if w.New == nil {
+		mayChange = mayChange || slices.ContainsFunc(s.entriesLike(source, name.Pattern()), written.changes)
 	}
 	if mayChange {
 		return template.NewUnknown(template.Symbol{Name: keyOf(source, name) + MayChangeMark})
@@ -128,12 +148,30 @@ func (s *Set) newOutside(source template.Source, name *template.Value) *template
 	return cmp.Or(w.New, w.Old)
 }
 
-// entryPattern returns the name of an entry in Parameter Store, which may be given as its ARN.
-func entryPattern(name *template.Value) string {
-	if _, path, isARN := strings.Cut(name.Pattern(), ":parameter/"); isARN {
-		return template.Wildcard + path
+// entriesLike returns the stored values that a name or an ARN may stand for.
+func (s *Set) entriesLike(source template.Source, pattern string) (entries []written) {
+	if _, path, isARN := strings.Cut(pattern, ":parameter/"); isARN {
+		pattern = template.Wildcard + path
 	}
-	return name.Pattern()
+	for _, entry := range Find[storedEntry](s.options.View, string(source)) {
+		if template.MayMatch(entry.pattern, pattern) {
+			entries = append(entries, entry.written)
+		}
+	}
+	return entries
+}
+
+// UnretainedKey returns the path of the new template's key that an ARN or an alias stands for, if that lacks DeletionPolicy: Retain.
+func (s *Set) UnretainedKey(key *template.Value) string {
+	key = cmp.Or(s.aliasIn(key).New, key)
+	if _, id, isARN := strings.Cut(key.Text, ":key/"); isARN {
+		key = template.NewText(id)
+	}
+	w, _ := s.writtenAs(unretainedKey, key)
+	if path, isOwn := strings.CutPrefix(spec.OrZero(w.New).Text, s.options.Prefix); isOwn {
+		return path
+	}
+	return ""
 }
 
 // VPCOf returns the VPC that the project puts a subnet in, before and after the deploy. Either may be nil.

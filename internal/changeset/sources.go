@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v4"
-	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/ekscfn/ekscfn/internal/template"
 	"github.com/ekscfn/ekscfn/internal/template/project"
@@ -34,39 +33,49 @@ func (s sources) differAt(path string) bool {
 			return false
 		}
 		old, _ := s.old.Stack(updated.Path)
-		return old == nil || s.updated.Err() != nil || !template.Same(template.AsWritten(old.Template.Root), template.AsWritten(updated.Template.Root))
+		return old == nil || s.updated.Err() != nil || s.isSharedFile(old.Template.File, updated.Template.File) ||
+			!template.Same(template.AsWritten(old.Template.Root), template.AsWritten(updated.Template.Root))
 	})
 }
 
-// localFiles returns a text that changes with the files that a part of a template
-// includes, and with those that they include. It fails if one is not at hand.
-func localFiles(stack *project.Instance, v *template.Value) (string, error) {
-	var sums []string
-	seen := sets.New[string]()
-	var include func(from *project.Template, v *template.Value) error
-	include = func(from *project.Template, v *template.Value) error {
-		for _, location := range locations(v) {
-			file := stack.SourceOf(location)
-			if project.IsLocal(location) {
-				file = from.LocalFile(location.Text)
-			} else if file == "" {
-				continue
-			}
-			if seen.Has(file) {
-				continue
-			}
-			sum, doc, err := readIncluded(file)
-			if sums, seen = append(sums, sum), seen.Insert(file); doc != nil {
-				err = include(&project.Template{Document: doc, File: file}, bothReadings(template.NewStack(doc, template.Options{}), doc.Root))
-			}
-			if err != nil {
-				return err
-			}
+// isSharedFile catches an old root template that was saved beside the new one, without the files that it includes.
+func (s sources) isSharedFile(old, updated string) bool {
+	return old != "" && old == updated && s.old.Root.Template.File != s.updated.Root.Template.File
+}
+
+// includes are the local files that a part of a template includes, with those that they include.
+type includes struct {
+	paths, sums []string
+	docs        []*template.Document
+	// isIncomplete is set if a file is not at hand.
+	isIncomplete bool
+}
+
+// add follows the locations in a value of one of a stack's files.
+func (in *includes) add(stack *project.Instance, from *project.Template, v *template.Value) {
+	for _, location := range locations(v) {
+		file := stack.SourceOf(location)
+		if project.IsLocal(location) {
+			file = from.LocalFile(location.Text)
+		} else if file == "" {
+			continue
 		}
-		return nil
+		if slices.Contains(in.paths, project.RealPath(file)) {
+			continue
+		}
+		sum, doc, err := readIncluded(file)
+		in.paths, in.sums, in.isIncomplete = append(in.paths, project.RealPath(file)), append(in.sums, sum), in.isIncomplete || err != nil
+		if doc != nil {
+			in.docs = append(in.docs, doc)
+			in.add(stack, &project.Template{Document: doc, File: file}, bothReadings(template.NewStack(doc, template.Options{}), doc.Root))
+		}
 	}
-	err := include(stack.Template, v)
-	return strings.Join(sums, ""), err
+}
+
+// areSame reports whether two sides are seen to include the same.
+func (s sources) areSame(old, updated includes) bool {
+	return !old.isIncomplete && !updated.isIncomplete && slices.Equal(old.sums, updated.sums) &&
+		slices.EqualFunc(old.paths, updated.paths, func(a, b string) bool { return !s.isSharedFile(a, b) })
 }
 
 // bothReadings returns a node as it is written, which keeps Rain's functions, and as it is evaluated, which computes paths.
@@ -96,7 +105,7 @@ var templateFile = regexp.MustCompile(`(?i)\.(ya?ml|json|template|txt)$`)
 
 // readIncluded returns a file's checksum, and its content if that is YAML or JSON.
 func readIncluded(path string) (sum string, doc *template.Document, err error) {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+	if project.RealPath(path) == "" {
 		return "", nil, fmt.Errorf("%s is not a file", path)
 	}
 	file, err := os.Open(path)

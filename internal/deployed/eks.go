@@ -61,17 +61,45 @@ func (s *Snapshot) Inventory(cluster string, parts inventory.Part) inventory.Inv
 	return inv
 }
 
+// AllClusters describes the clusters of the stack's account and Region, and reports whether it may not see some.
+func (s *Snapshot) AllClusters() (clusters []*types.Cluster, isDenied bool) {
+	names, isDenied := askIfAllowed(s, "the Region's clusters", func(ctx context.Context, client *eks.Client) ([]string, error) {
+		return inventory.Names(ctx, client, "")
+	})
+	for _, name := range names {
+		cluster, isHidden := askIfAllowed(s, fmt.Sprintf("the listed cluster %q", name), func(ctx context.Context, client *eks.Client) (*types.Cluster, error) {
+			reply, err := client.DescribeCluster(ctx, &eks.DescribeClusterInput{Name: &name})
+			return spec.OrZero(reply).Cluster, err
+		})
+		if isDenied = isDenied || isHidden; cluster != nil {
+			clusters = append(clusters, cluster)
+		}
+	}
+	return clusters, isDenied
+}
+
 // AddonVersions lists the versions of an add-on that EKS offers. It is empty without the permission.
 func (s *Snapshot) AddonVersions(addon string) []inventory.AddonVersion {
-	what := fmt.Sprintf("the versions of add-on %q", addon)
-	offered, _ := ask(s, what, func(ctx context.Context) ([]inventory.AddonVersion, error) {
-		offered, err := inventory.Offered(ctx, eks.NewFromConfig(*s.config), addon)
-		if eksclient.Classify(err) == eksclient.Denied {
-			return nil, nil
-		}
-		return offered, cannotRead(what, err)
+	offered, _ := askIfAllowed(s, fmt.Sprintf("the versions of add-on %q", addon), func(ctx context.Context, client *eks.Client) ([]inventory.AddonVersion, error) {
+		return inventory.Offered(ctx, client, addon)
 	})
 	return offered
+}
+
+// askIfAllowed is ask for what a plan can do without. The answer is zero if that is denied, or gone.
+func askIfAllowed[T any](s *Snapshot, what string, read func(context.Context, *eks.Client) (T, error)) (answer T, isDenied bool) {
+	type reply struct {
+		answer   T
+		isDenied bool
+	}
+	r, _ := ask(s, what, func(ctx context.Context) (reply, error) {
+		answer, err := read(ctx, eks.NewFromConfig(*s.config))
+		if class := eksclient.Classify(err); class == eksclient.Denied || class == eksclient.NotFound {
+			return reply{isDenied: class == eksclient.Denied}, nil
+		}
+		return reply{answer: answer}, cannotRead(what, err)
+	})
+	return r.answer, r.isDenied
 }
 
 func cannotRead(what string, err error) error {

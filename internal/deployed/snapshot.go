@@ -53,14 +53,18 @@ func ask[T any](s *Snapshot, question string, read func(context.Context) (T, err
 	return answer, isRead
 }
 
-// ReadMore answers the open questions, all at once, and reports whether there were any.
-func (s *Snapshot) ReadMore(ctx context.Context) (bool, error) {
+// HasQuestions reports whether something was asked that has not been read.
+func (s *Snapshot) HasQuestions() bool {
+	return len(s.unread) > 0
+}
+
+// ReadMore answers the open questions, all at once.
+func (s *Snapshot) ReadMore(ctx context.Context) error {
 	var group errgroup.Group
 	group.SetLimit(ConcurrentReads)
 	for _, read := range s.unread {
 		group.Go(func() error { return read(ctx) })
 	}
-	hadQuestions := len(s.unread) > 0
 	s.unread = nil
-	return hadQuestions, group.Wait()
+	return group.Wait()
 }

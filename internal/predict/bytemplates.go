@@ -1,6 +1,8 @@
 package predict
 
 import (
+	"slices"
+
 	"github.com/ekscfn/ekscfn/internal/changeset"
 	"github.com/ekscfn/ekscfn/internal/template"
 	"github.com/ekscfn/ekscfn/pkg/plan"
@@ -74,6 +76,9 @@ func (c *resourceChange) updateInPlace(old, next decoded) plan.Action {
 	if len(decision.Updates()) > 0 {
 		failed := c.check(decision.Steps, spec.VersionChanges{}, c.inventory).Where(preflight.Finding.Refuses)
 		c.Warnings = append(c.Warnings, sentences(failed.Lines())...)
+	}
+	if kinds := decision.UpdateKinds(); len(slices.Compact(slices.Clone(kinds))) < len(kinds) {
+		c.warn("EKS takes one of these changes only in stages, and only ekscfn is known to make them, so the deploy may fail. Deploy one stage at a time.")
 	}
 	for _, r := range c.Refusals {
 		c.warn("The deploy is likely to fail: %s.", r.Reason())

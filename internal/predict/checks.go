@@ -48,10 +48,7 @@ func (c *resourceChange) cluster() *types.Cluster {
 func (c *resourceChange) deploy(steps []plan.Step, versions spec.VersionChanges) preflight.Deploy {
 	deploy := preflight.Deploy{Cluster: c.cluster(), Steps: steps, VersionChanges: versions, Timeout: c.Timeout, Now: c.planner.options.Now()}
 	if arn := preflight.KeyToCheck(deploy); arn != "" {
-		key := c.planner.changes.NewKeyNamedBy(cmp.Or(c.standIns[arn], template.NewText(arn)))
-		if key != nil && key.DeletionPolicy.Known() && !key.DeletionPolicy.Is("Retain") {
-			deploy.UnretainedKey = key.LogicalID
-		}
+		deploy.UnretainedKey = c.planner.changes.UnretainedKey(cmp.Or(c.standIns[arn], template.NewText(arn)))
 	}
 	return deploy
 }

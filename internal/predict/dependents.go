@@ -151,6 +151,22 @@ func holdKey(holders map[string]string, r *template.Resource) (other string) {
 	return holders[key]
 }
 
+// holderElsewhere returns a resource of any stack that has a new dependent's name, and keeps it.
+func (p *planner) holderElsewhere(change changeset.Change) string {
+	if change.New == nil || !change.New.Exists.Is("true") {
+		return ""
+	}
+	d := native.DependentOf(change.New.Type)
+	switch key := d.Key(change.New.Properties); {
+	case key == "" || d.ClusterName(change.New.Properties).Kind == template.Absent:
+	case change.Old != nil && d.Key(change.Old.Properties) == key:
+		p.view.Tell(key, p.prefix+change.Path)
+	default:
+		return strings.Join(changeset.Find[string](p.view, key), " and ")
+	}
+	return ""
+}
+
 func (p *planner) planDependent(change changeset.Change, keyHeldBy string) Resource {
 	latest := change.Latest()
 	d := native.DependentOf(latest.Type)
@@ -163,6 +179,7 @@ func (p *planner) planDependent(change changeset.Change, keyHeldBy string) Resou
 		liveCluster = ""
 	}
 	cluster := p.clusterNamed(clusterName, liveCluster)
+	keyHeldBy = cmp.Or(keyHeldBy, p.holderElsewhere(change))
 	input := native.Change{
 		Old: propertiesOf(change.Old), New: propertiesOf(change.New), Retained: change.IsRetained, KeyHeldBy: keyHeldBy,
 		Before: cluster.before, After: cluster.after, GoesFirst: slices.Contains(cluster.waitsFor, change.Path),

@@ -110,6 +110,11 @@ func TestDependentsInAnotherStack(t *testing.T) {
 		{reason: "too far", both: edit{"'1.35'", "'1.32'"}, change: upgrade, status: cli.Invalid, actions: "Apps/Workers: none; Eks/Cluster: refuse"},
 		{reason: "they cannot get ahead", change: edit{"'1.35'", "'1.36'"}, status: cli.Invalid, actions: "Apps/Workers: refuse; Eks/Cluster: none"},
 		{reason: "they show that the cluster is in use", change: edit{"role/cluster", "role/other"}, status: cli.Invalid, actions: "Eks/Cluster: refuse"},
+		{
+			reason: "a name that another stack keeps", both: edit{"Version: '1.35'", "NodegroupName: a"},
+			change: edit{"#resource", "Twin: {Type: AWS::EKS::Nodegroup, Properties: {ClusterName: !Ref Cluster, NodegroupName: a}}"},
+			status: cli.Invalid, actions: "Eks/Cluster: none; Eks/Twin: refuse", says: "Apps/Workers",
+		},
 		{reason: "an export in another Region is another", both: elsewhere, change: upgrade, actions: "Eks/Cluster: update"},
 	})
 	planCases(t, nestedProject.edited(t, edit{

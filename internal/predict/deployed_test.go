@@ -69,6 +69,29 @@ func TestAClusterThatTheDeployedTemplateLacksIsUnknown(t *testing.T) {
 	})
 	files{rootFile: empty}.write(t, ".")
 	run(t, "--stack", "app", rootFile).expect(t, cli.Unknown, "Cluster: unknown", "the stack's template does not")
+
+	// A macro may have written it.
+	const included = "Resources: {Fn::Transform: {Name: AWS::Include, Parameters: {Location: 's3://bucket/cluster'}}}"
+	s.Account.ChangeStack(s.Stack.ID(), func(stack *simulator.Stack) { stack.Template = included })
+	files{rootFile: included}.write(t, ".")
+	run(t, "--stack", "app", rootFile).expect(t, cli.OK, "", "the output of the macro")
+}
+
+func TestPhysicalIDsGiveTheARNsOfKeysAndRoles(t *testing.T) {
+	s := deploy(t, plainProject)
+	tags := "tags: {key: !GetAtt Key.Arn, role: !GetAtt Role.Arn, id: !GetAtt Role.RoleId, topic: !GetAtt Topic.Arn}"
+	project := plainProject.edited(t, edit{"#resource", keyResource + "\n  " + roleResource})
+	s.Account.ChangeStack(s.Stack.ID(), func(stack *simulator.Stack) {
+		stack.Template = project[rootFile]
+		stack.Resources = append(stack.Resources,
+			simulator.StackResource{LogicalID: "Key", PhysicalID: "1234"}, simulator.StackResource{LogicalID: "Role", PhysicalID: "cluster"},
+			simulator.StackResource{LogicalID: "Topic", PhysicalID: "news"})
+	})
+	project.edited(t, edit{"#config", tags}).write(t, ".")
+	answer := run(t, "--stack", "app", rootFile)
+	for _, value := range []string{inKMS + "key/1234", someRole, "${Role.RoleId}", "${Topic.Arn}"} {
+		answer.expect(t, cli.OK, "Cluster: update", `"to": "`+value+`"`)
+	}
 }
 
 func TestAnAssemblyIsComparedWithItsDeployedStacks(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/eks/types"
 
 	"github.com/ekscfn/ekscfn/internal/changeset"
 	"github.com/ekscfn/ekscfn/internal/native"
@@ -80,6 +81,8 @@ type need struct {
 	cluster string
 	// isDoubtful is set if the cluster's own entry says that it may be lost.
 	isDoubtful bool
+	// arn is set for a cluster that was found in the account. It does not count if it has an entry.
+	arn string
 }
 
 // candidate is an entry that is, or may hold, a cluster.
@@ -101,38 +104,54 @@ func (c *resourceChange) tellProject() {
 		return
 	}
 	c.tellDependents()
-	switch stays := c.Action != plan.Refuse && !c.DestroysCluster() && !c.IsMissing; {
-	case c.creates:
+	p.withEntry = append(p.withEntry, aws.ToString(spec.OrZero(c.live.Cluster).Arn))
+	if c.Action == plan.Refuse || c.DestroysCluster() || c.IsMissing {
+		return
+	}
+	before, after := existence(c.old), existence(c.updated)
+	if c.creates {
 		p.created = append(p.created, candidate{c.LogicalID, changeset.SureIf(c.Action == plan.Create)})
-	case c.old != nil && stays:
-		before, after := existence(c.old), existence(c.updated)
-		if !template.Same(before, after) && !after.Is("true") && c.isManaged() && !c.isAnothers && !c.MayLoseCluster {
-			p.kept = append(p.kept, candidate{c.LogicalID, changeset.SureIf(before.Known() && after.Known())})
+	} else if !template.Same(before, after) && !after.Is("true") && c.isManaged() && !c.isAnothers && !c.MayLoseCluster {
+		p.kept = append(p.kept, candidate{c.LogicalID, changeset.SureIf(before.Known() && after.Known())})
+	}
+	whose := need{cluster: "The cluster " + p.prefix + c.LogicalID, isDoubtful: c.MayLoseCluster}
+	p.addLiveNeeds(whose, spec.OrZero(c.live.Cluster))
+	for _, side := range []*template.Resource{c.old, c.updated} {
+		if side != nil {
+			p.addNeeds(whose, side.Properties.Find("Config."+spec.RoleArn), side.Properties.Find("Config."+spec.Encryption), changeset.Yes)
 		}
-		c.addNeeds()
 	}
 }
 
-// addNeeds records the key and the role that the cluster has by its old template, and by what EKS says.
-func (c *resourceChange) addNeeds() {
-	add := func(value *template.Value, isKey bool) {
-		for _, n := range c.planner.changes.Needs(value, isKey, changeset.Yes) {
-			c.planner.needs = append(c.planner.needs, need{n, "The cluster " + c.planner.prefix + c.LogicalID, c.MayLoseCluster})
-		}
-	}
-	live := spec.OrZero(c.live.Cluster)
-	add(c.old.Properties.Find("Config."+spec.RoleArn), false)
-	add(template.NewText(aws.ToString(live.RoleArn)), false)
-	add(c.old.Properties.Find("Config."+spec.Encryption), true)
-	for _, encryption := range live.EncryptionConfig {
-		add(template.NewText(aws.ToString(spec.OrZero(encryption.Provider).KeyArn)), true)
+func (p *planner) addNeeds(whose need, role, key *template.Value, certainty changeset.Certainty) {
+	for _, whose.Need = range append(p.changes.Needs(role, false, certainty), p.changes.Needs(key, true, certainty)...) {
+		p.needs = append(p.needs, whose)
 	}
 }
 
-// addNeedsOf records what is given to something that stays and may hold a cluster.
-func (p *planner) addNeedsOf(gap changeset.Gap) {
-	given := p.changes.Old.Resource(gap.Path).Properties
-	for _, n := range append(p.changes.Needs(given, true, changeset.Maybe), p.changes.Needs(given, false, changeset.Maybe)...) {
-		p.needs = append(p.needs, need{n, "Any cluster in " + p.prefix + gap.Path, false})
+func (p *planner) addLiveNeeds(whose need, cluster *types.Cluster) {
+	var key string
+	for _, encryption := range cluster.EncryptionConfig { // EKS takes one at most.
+		key = aws.ToString(spec.OrZero(encryption.Provider).KeyArn)
+	}
+	p.addNeeds(whose, template.NewText(aws.ToString(cluster.RoleArn)), template.NewText(key), changeset.Yes)
+}
+
+// addNeedsWithin is for something that stays, and may hold a cluster.
+func (p *planner) addNeedsWithin(path string) {
+	values := p.changes.MayUse(path)
+	p.addNeeds(need{cluster: "Any cluster in " + p.prefix + path}, values, values, changeset.Maybe)
+}
+
+// addNeedsOfOtherClusters covers the clusters that no template shows, which may use a key or role that is lost.
+func (p *planner) addNeedsOfOtherClusters() {
+	clusters, isDenied := p.snapshot.AllClusters()
+	for _, cluster := range clusters {
+		p.addLiveNeeds(need{cluster: "The cluster " + aws.ToString(cluster.Name), arn: aws.ToString(cluster.Arn)}, cluster)
+	}
+	if isDenied {
+		entry := stackEntry(p.name)
+		entry.warn("%s may be a key or role of a cluster outside the templates. To have that checked, allow eks:ListClusters and eks:DescribeCluster.", p.losses[0].Path)
+		p.Resources = append(p.Resources, entry)
 	}
 }

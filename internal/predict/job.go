@@ -67,16 +67,15 @@ func (j *job) run(ctx context.Context, options Options) (stackPlan, error) {
 	}
 	for range maxPasses {
 		p := j.planStack(d, options)
-		if err := p.changes.Err(); err != nil {
-			return stackPlan{}, err
-		}
 		j.view.Publish()
-		if hadQuestions, err := d.snapshot.ReadMore(ctx); err != nil {
+		if !j.view.IsStale() && !d.snapshot.HasQuestions() || p.changes.Err() != nil {
+			if planned, err := p.finish(); err != nil || !d.snapshot.HasQuestions() {
+				j.explain(&planned.Result, d.snapshot)
+				return planned, err
+			}
+		}
+		if err := d.snapshot.ReadMore(ctx); err != nil {
 			return stackPlan{}, err
-		} else if !hadQuestions && !j.view.IsStale() {
-			planned, err := p.finish()
-			j.explain(&planned.Result, d.snapshot)
-			return planned, err
 		}
 	}
 	return stackPlan{}, errUnsettled

@@ -3,6 +3,8 @@ package predict
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/ekscfn/ekscfn/internal/changeset"
 	"github.com/ekscfn/ekscfn/internal/template/project"
 	"github.com/ekscfn/ekscfn/pkg/plan"
@@ -12,9 +14,15 @@ import (
 
 // addLostKeysAndRoles gives an entry to each key or role that a cluster which stays cannot do without.
 func addLostKeysAndRoles(jobs []*job, skip []string) {
+	var needs []need
+	withEntry := sets.New[string]()
+	for _, j := range jobs {
+		needs, withEntry = append(needs, j.plan.needs...), withEntry.Insert(j.plan.withEntry...)
+	}
+	needs = slices.DeleteFunc(needs, func(n need) bool { return n.arn != "" && withEntry.Has(n.arn) })
 	for _, j := range jobs {
 		for _, loss := range j.plan.losses {
-			if cluster, certainty := worstHit(loss, jobs); certainty != changeset.No {
+			if cluster, certainty := worstHit(loss, needs); certainty != changeset.No {
 				j.plan.Resources = append(j.plan.Resources, j.lossEntry(loss, cluster, certainty, skip))
 			}
 		}
@@ -22,12 +30,10 @@ func addLostKeysAndRoles(jobs []*job, skip []string) {
 }
 
 // worstHit returns the cluster that is surest to need what is lost.
-func worstHit(loss changeset.Loss, jobs []*job) (cluster string, worst changeset.Certainty) {
-	for _, j := range jobs {
-		for _, n := range j.plan.needs {
-			if certainty := loss.Breaks(n.Need); certainty > worst && (certainty == changeset.Yes || !n.isDoubtful) {
-				cluster, worst = n.cluster, certainty
-			}
+func worstHit(loss changeset.Loss, needs []need) (cluster string, worst changeset.Certainty) {
+	for _, n := range needs {
+		if certainty := loss.Breaks(n.Need); certainty > worst && (certainty == changeset.Yes || !n.isDoubtful) {
+			cluster, worst = n.cluster, certainty
 		}
 	}
 	return cluster, worst

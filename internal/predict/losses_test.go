@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/ekscfn/ekscfn/internal/command/cli"
+	"github.com/ekscfn/ekscfn/internal/simulator"
 )
 
 const (
@@ -28,6 +29,9 @@ var (
 func TestAClusterThatStaysNeedsItsKey(t *testing.T) {
 	project := files{rootFile: undecided + plainProject[rootFile]}.edited(t, edit{"#resource", keyResource + "\n  " + aliasResource})
 	byAlias, byArn := encryptedWith("'"+inKMS+"alias/eks'"), encryptedWith("!GetAtt Key.Arn")
+	stored := func(name string) edit {
+		return edit{"  Topic:", "  Entry: {Type: AWS::SSM::Parameter, Properties: {Name: " + name + ", Value: !GetAtt Key.Arn}}\n  Topic:"}
+	}
 	const lost, doubted = "Cluster: none; Key: delete", "Cluster: none; Key: unknown"
 	planCases(t, project, rootFile, []projectCase{
 		{reason: "it is replaced behind its alias", both: byAlias, change: keyRotated, status: cli.Destroys, actions: lost},
@@ -46,6 +50,14 @@ func TestAClusterThatStaysNeedsItsKey(t *testing.T) {
 		{reason: "unless the user knows better", both: encryptedWith("'" + inKMS + "key/1234'"), change: keyRotated, flags: "--skip Key", actions: "Cluster: none; Key: none"},
 		{reason: "an import is taken for another key", both: encryptedWith("!ImportValue key"), change: keyRotated, actions: "Cluster: none"},
 		{reason: "another key goes", both: byAlias.and("  Topic:", "  Spare: {Type: AWS::KMS::Key}\n  Topic:"), change: edit{"  Spare:", "  #"}, actions: "Cluster: none"},
+		{reason: "it is stored under a version", both: encryptedWith("'{{resolve:ssm:/prod/key:1}}'").and(stored("/prod/key")...), change: keyDisabled, status: cli.Unknown, actions: doubted},
+		{reason: "or under another spelling", both: encryptedWith("'{{resolve:ssm:/prod/key}}'").and(stored("!Sub '/${AWS::StackName}/key'")...), change: keyDisabled, status: cli.Unknown, actions: doubted},
+		{reason: "but not under another name", both: encryptedWith("'{{resolve:ssm:/prod/key}}'").and(stored("/test/key")...), change: keyDisabled, actions: "Cluster: none"},
+		{
+			reason: "a custom resource is given it", both: encryptedWith("!GetAtt Copy.Arn").and("  Topic:", "  Copy: {Type: Custom::Copy, Properties: {Arn: !GetAtt Key.Arn}}\n  Topic:"),
+			change: keyDisabled, status: cli.Unknown, actions: doubted,
+		},
+		{reason: "it is added and disabled", both: edit{"Key: {", "Key: {DeletionPolicy: Retain, "}, change: byArn.and(keyDisabled...), status: cli.Destroys, actions: "Cluster: update; Key: update"},
 		{reason: "the cluster has none", change: keyRotated, actions: "Cluster: none"},
 
 		{reason: "a rollback would delete a new key", change: byArn, status: cli.Invalid, actions: "Cluster: refuse", says: "Retain"},
@@ -62,6 +74,16 @@ func TestAClusterThatStaysNeedsItsRole(t *testing.T) {
 		{reason: "it is named in a string", change: roleRenamed, status: cli.Destroys, actions: "Cluster: none; Role: replace"},
 		{reason: "in another letter case, under a path", both: edit{"role/cluster", "role/eks/Cluster"}, change: roleRemoved, status: cli.Destroys, actions: "Cluster: none; Role: delete"},
 		{reason: "the name may be the same", both: edit{someRole, "!Sub 'arn:aws:iam::1:role/${AWS::StackName}ter'"}, change: roleRenamed, status: cli.Unknown, actions: "Cluster: none; Role: unknown"},
+		{reason: "the name may be generated", both: edit{"RoleName: cluster", "", "role/cluster", "role/prod-Role-1A2B3C4D5E6F"}, change: roleRemoved, status: cli.Unknown, actions: "Cluster: none; Role: unknown"},
+		{reason: "for another role", both: edit{"RoleName: cluster", "", "role/cluster", "role/prod-Other-1A2B3C4D5E6F"}, change: roleRemoved, actions: "Cluster: none"},
+		{
+			reason: "a stack set's text names it", both: edit{someRole, "!ImportValue role", "  Topic:", "  Fleet: {Type: AWS::CloudFormation::StackSet, Properties: {TemplateBody: '{RoleArn: " + someRole + "}'}}\n  Topic:"},
+			change: roleRemoved, status: cli.Unknown, actions: "Cluster: none; Role: unknown",
+		},
+		{
+			reason: "the deploy attaches to the cluster", both: clusterRemoved.and("#property", "ManagementPolicies: [Observe]", "#config", "name: prod"),
+			change: roleRemoved.and(clusterRemoved[1], clusterRemoved[0]), status: cli.Destroys, actions: "Cluster: none; Role: delete",
+		},
 		{reason: "the name is another", both: edit{"role/cluster", "role/my-cluster"}, change: roleRenamed, actions: "Cluster: none"},
 		{reason: "the old role is kept", change: roleRenamed.and("Role: {", "Role: {UpdateReplacePolicy: Retain, "), actions: "Cluster: none"},
 		{reason: "the cluster is retained", both: byArn.and(retained...), change: clusterRemoved.and(roleRemoved...), status: cli.Destroys, actions: "Cluster: none; Role: delete"},
@@ -98,6 +120,24 @@ func TestAKeyOrRoleInAnotherStack(t *testing.T) {
 		assembly.edited(t, keyDisabled.and(`"Keys"`, `"app"`)).write(t, "cdk.out")
 		run(t, "cdk.out", "--stack", "app").expect(t, cli.Destroys, "app/Key: update", "")
 	})
+}
+
+func TestALiveClusterOutsideTheTemplatesNeedsItsRole(t *testing.T) {
+	account := deploy(t, plainProject).Account
+	account.PutStack(simulator.Stack{
+		ID: account.NewStackID("iam"), Status: "UPDATE_COMPLETE", Template: "Resources: {Role: {Type: AWS::IAM::Role}, Spare: {Type: AWS::IAM::Role}}",
+		Resources: []simulator.StackResource{{LogicalID: "Role", PhysicalID: "cluster", Type: "AWS::IAM::Role"}, {LogicalID: "Spare", PhysicalID: "spare", Type: "AWS::IAM::Role"}},
+	})
+	files{"role.yaml": "Resources: {Role: {Type: AWS::IAM::Role}}", "spare.yaml": "Resources: {Spare: {Type: AWS::IAM::Role}}"}.write(t, ".")
+	run(t, "--stack", "iam", "role.yaml").expect(t, cli.OK, "", "")
+	run(t, "--stack", "iam", "spare.yaml").expect(t, cli.Destroys, "Role: delete", account.Clusters()[0])
+
+	// Not if the same deploy deletes the cluster.
+	files{"manifest.json": manifest(stackArtifact("app", anywhere), stackArtifact("iam", anywhere)), "app.yaml": "{}", "iam.yaml": "{}"}.write(t, "cdk.out")
+	run(t, "cdk.out").expect(t, cli.Destroys, "app/Cluster: delete", "")
+
+	account.Deny("ListClusters")
+	run(t, "--stack", "iam", "spare.yaml", "--fail-on", "warning").expect(t, cli.FailOn, "iam: none", "eks:ListClusters")
 }
 
 func TestANewLogicalID(t *testing.T) {
@@ -166,6 +206,10 @@ func TestValuesThatTheProjectWrites(t *testing.T) {
 		{reason: "the project starts to write it", both: dynamic.and("Name: /eks/role", "Name: /before"), change: edit{"/before", "/eks/role"}, status: cli.Unknown, actions: unknown},
 		{reason: "a parameter's type reads it", both: typed, change: roleRenamed, status: cli.Destroys, actions: replaced},
 		{reason: "a parameter gets such a type", both: reads("!Ref Name"), change: edit{"Type: String", "Type: 'AWS::SSM::Parameter::Value<String>'"}, status: cli.Unknown, actions: unknown},
+		{
+			reason: "a secret changes", both: edit{"Custom::EKSCluster", "AWS::EKS::Cluster", "#property", "Name: '{{resolve:secretsmanager:name}}'", "  Topic:", "  Secret: {Type: AWS::SecretsManager::Secret, Properties: {SecretString: one}}\n  Topic:", "Config:", "Other:"},
+			change: edit{"String: one", "String: two"}, status: cli.Unknown, actions: unknown,
+		},
 		{reason: "it depends on itself", change: edit{"!GetAtt Role.Arn", "'x{{resolve:ssm:/eks/role}}'"}, status: cli.Usage, says: "depend on themselves"},
 	})
 

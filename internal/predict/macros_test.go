@@ -58,6 +58,19 @@ Resources:
 		{reason: "it changes", both: included, change: otherSnippet, status: cli.Unknown, actions: "Cluster: none; Hidden: unknown"},
 		{reason: "it is removed", both: included, change: edit{"Hidden:", "#"}, status: cli.Unknown, actions: "Cluster: none; Hidden: unknown"},
 		{reason: "a parameter that it may read changes", both: included, change: edit{"small", "large"}, status: cli.Unknown, actions: "Cluster: none; Hidden: unknown"},
+		{reason: "a key that it may use is disabled", both: included.and("  Topic:", "  "+keyResource+"\n  Topic:"), change: keyDisabled, status: cli.Unknown, actions: "Cluster: none; Hidden: unknown"},
+		{
+			reason: "what its file refers to changes", both: edit{"#resource", "Hidden: {" + include("snippet.yaml") + "}", "#snippet", "\nProperties: {Name: !Ref Topic}"},
+			change: edit{"news", "sport"}, status: cli.Unknown, actions: "Cluster: none; Hidden: unknown",
+		},
+		{
+			reason: "a node group's file changes", both: edit{"#resource", "Nodes: {Type: AWS::EKS::Nodegroup, Properties: {" + include("snippet.yaml") + "}}"},
+			change: edit{"#snippet", "#changed"}, flags: "--fail-on destroys-nodes", status: cli.Unknown, actions: "Cluster: none; Nodes: unknown",
+		},
+		{
+			reason: "a loop of roles goes", both: edit{"#resource", "Fn::ForEach::Roles: [X, !ImportValue names, {R: {Type: AWS::IAM::Role}}]"},
+			change: edit{"Fn::ForEach", "#"}, status: cli.Unknown, actions: "Cluster: none; Fn::ForEach::Roles: unknown",
+		},
 		{reason: "it is new", change: included, actions: "Cluster: none", says: "is new"},
 		{reason: "the user vouches for it", both: included, change: otherSnippet, flags: "--skip Hidden", actions: "Cluster: none; Hidden: none"},
 		{
@@ -88,6 +101,7 @@ func TestATransformOfAParentStack(t *testing.T) {
 		"Parameters: {Role: !GetAtt", "Parameters: {Zone: placeholder, Role: !GetAtt",
 		"Parameters: {Role: {", "Parameters: {Zone: {Type: String, AllowedValues: [a]}, Role: {", "#config", "tags: {zone: !Ref Zone}",
 	})
+	seen := edit{"iam.yaml}", "iam.yaml, TimeoutInMinutes: !Ref Size}"}
 	const same, doubted = "Eks/Cluster: none", "Eks/Cluster: none; Company: unknown"
 	planCases(t, project, rootFile, []projectCase{
 		{reason: "it may rewrite a value that is not allowed", actions: same, says: "the output of the macro at Company"},
@@ -97,6 +111,10 @@ func TestATransformOfAParentStack(t *testing.T) {
 		{reason: "it gets an attribute that only the macro knows", change: edit{"Iam: {", "Iam: {Count: 2, "}, status: cli.Unknown, actions: doubted},
 		{reason: "a condition changes", change: edit{"[a, a]", "[a, b]"}, status: cli.Unknown, actions: doubted},
 		{reason: "a parameter changes", change: edit{"small", "large"}, status: cli.Unknown, actions: doubted},
+		{reason: "one whose every use is seen does not count", both: seen, change: edit{"small", "large"}, actions: same},
+		{reason: "unless a text spells its name", both: seen.and("placeholder", "'~Size~'"), change: edit{"small", "large"}, status: cli.Unknown, actions: doubted},
+		{reason: "or the macro has a type to expand", both: seen.and("  Iam:", "  Own: {Type: Company::Platform}\n  Iam:"), change: edit{"small", "large"}, status: cli.Unknown, actions: doubted},
+		{reason: "a mapping goes", both: edit{"Description: first", "Mappings: {Prod: {a: {b: c}}}"}, change: edit{"Prod: {a: {b: c}}", ""}, status: cli.Unknown, actions: doubted},
 		{reason: "a section of its own is added", change: edit{"Description: first", "Clusters: []"}, status: cli.Unknown, actions: doubted},
 	})
 }

@@ -29,6 +29,7 @@ Resources:
 		{reason: "a named one cannot be replaced", both: edit{"#property", "Name: prod"}, change: edit{"role/cluster", "role/other"}, status: cli.Destroys, actions: "Native: replace", says: "likely to fail first"},
 		{reason: "the subnets change in place", change: edit{"0000000b", "0000000c"}, actions: "Native: update"},
 		{reason: "the authentication mode changes in place", change: edit{"#property", "AccessConfig: {AuthenticationMode: API_AND_CONFIG_MAP}"}, actions: "Native: update"},
+		{reason: "skipping a mode may fail", change: edit{"#property", "AccessConfig: {AuthenticationMode: API}"}, flags: "--fail-on warning", status: cli.FailOn, actions: "Native: update", says: "in stages"},
 		{reason: "a property that Config lacks changes nothing", change: edit{"#property", "Force: true"}, actions: "Native: none"},
 		{reason: "what ekscfn would refuse is a warning", change: edit{"1.35", "1.37"}, flags: "--fail-on warning", status: cli.FailOn, actions: "Native: update", says: "likely to fail"},
 		{

@@ -24,6 +24,10 @@ func TestNestedStacksInS3WithTheirSources(t *testing.T) {
 		{reason: "one further down changes", change: renamed, status: cli.Unknown, actions: "Middle: unknown"},
 		{reason: "it can no longer be read", change: edit{"#config", "]"}, status: cli.Unknown, actions: "Middle: unknown"},
 		{reason: "an undecided condition picks the URL", both: inABranch, change: renamed, status: cli.Unknown, actions: "Middle: unknown"},
+		{
+			reason: "one names a role that goes", both: edit{"Resources: {Middle", "Resources: {" + roleResource + ", Middle"}, change: roleRenamed,
+			status: cli.Unknown, actions: "Role: unknown", says: "Any cluster in Middle",
+		},
 		{reason: "with the flag they are planned", change: renamed, flags: local, status: cli.Destroys, actions: "Middle/Eks/Cluster: replace"},
 		{reason: "even if the URL changes", change: upgrade.and("bucket", "other"), flags: local, actions: "Middle/Eks/Cluster: update"},
 		{reason: "a template is not its own source", both: edit{"templates/middle", "elsewhere/root"}, flags: local, says: "the contents of Middle"},

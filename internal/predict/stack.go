@@ -31,6 +31,8 @@ type stackPlan struct {
 	Result
 	losses []changeset.Loss
 	needs  []need
+	// withEntry holds the ARNs of the live clusters that have an entry.
+	withEntry []string
 	// kept holds the clusters that leave the stack and stay in EKS, and created the new ones.
 	kept, created []candidate
 }
@@ -57,7 +59,9 @@ func (p *planner) finish() (stackPlan, error) {
 		p.addGap(gap)
 	}
 	p.addStackProblems()
-	p.losses = p.changes.Losses()
+	if p.losses = p.changes.Losses(); len(p.losses) > 0 {
+		p.addNeedsOfOtherClusters()
+	}
 	p.Notes, p.Assumed, p.Skipped = append(p.changes.Notes, p.Notes...), sets.List(p.changes.Assumed), p.changes.Skipped
 	return p.stackPlan, p.changes.Err()
 }
@@ -114,7 +118,8 @@ func (p *planner) addGap(gap changeset.Gap) {
 		p.created = append(p.created, candidate{gap.Path, changeset.Maybe})
 		return
 	case changeset.Unchanged:
-		p.addNeedsOf(gap)
+		p.addNeedsWithin(gap.Path)
+		p.addDroppedRetain(gap)
 		return
 	}
 	i := slices.IndexFunc(p.Resources, func(r Resource) bool { return r.LogicalID == gap.Path })
@@ -122,17 +127,27 @@ func (p *planner) addGap(gap changeset.Gap) {
 		i, p.Resources = len(p.Resources), append(p.Resources, Resource{LogicalID: gap.Path, Type: gap.Type, Kind: kindOf(gap.Type), Action: plan.None})
 	}
 	switch r := &p.Resources[i]; {
-	case gap.State == changeset.SameFile:
-		r.warn("%s", gap.Reason)
 	case gap.State == changeset.Retained:
 		r.note("%s", gap.Reason)
 		p.kept = append(p.kept, candidate{gap.Path, changeset.Maybe})
-		p.addNeedsOf(gap)
+		p.addNeedsWithin(gap.Path)
 	case gap.State == changeset.UnseenDependents:
-		r.Action, r.PossibleRisks = Unknown, []Risk{NarrowsAccess, DestroysNodes, RollsNodes}
+		if r.Action != plan.Refuse {
+			r.Action, r.PossibleRisks = Unknown, []Risk{NarrowsAccess, DestroysNodes, RollsNodes}
+		}
 		r.note("%s", gap.Reason)
 	case r.Verdict() == Safe || r.Verdict() == CannotTell && r.Kind != kindNestedStack:
 		p.unknownUnlessSkipped(r, gap.Reason)
+	}
+}
+
+// addDroppedRetain lists something that may hold a cluster, if it is no longer retained.
+func (p *planner) addDroppedRetain(gap changeset.Gap) {
+	if c := p.changes.Change(gap.Path); changeset.Retains(c.Old.DeletionPolicy) && !changeset.Retains(c.New.DeletionPolicy) {
+		p.Resources = append(p.Resources, Resource{
+			LogicalID: gap.Path, Type: gap.Type, Kind: kindOf(gap.Type), Action: plan.None, PossibleRisks: []Risk{LiftsProtection},
+			Changes: differences("DeletionPolicy", c.Old.DeletionPolicy, c.New.DeletionPolicy),
+		})
 	}
 }
 

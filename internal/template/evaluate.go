@@ -24,7 +24,7 @@ func (s *Stack) evaluate(n *yaml.Node) *Value {
 		return overBudget.withPosition(at)
 	}
 	if name, argument := Function(n); name != "" {
-		return s.ifWithinBudget(s.withDepthLimit(func() *Value { return s.withParameterStore(s.call(name, argument)) }), at).withPosition(at)
+		return s.ifWithinBudget(s.withDepthLimit(func() *Value { return s.withStoredValues(s.call(name, argument)) }), at).withPosition(at)
 	}
 	switch {
 	case n.Kind == yaml.SequenceNode:
@@ -34,7 +34,7 @@ func (s *Stack) evaluate(n *yaml.Node) *Value {
 	case IsNull(n):
 		return invalid("CloudFormation allows no empty or null value: give one or remove it").withPosition(at)
 	}
-	return s.withParameterStore(scalar(n, at)).withPosition(at)
+	return s.withStoredValues(scalar(n, at)).withPosition(at)
 }
 
 // ifWithinBudget returns a function's result if the budget has room for it.

@@ -14,6 +14,7 @@ const (
 	Export         Source = "export"
 	StackOutput    Source = "output"
 	ParameterStore Source = "ssm"
+	SecretsManager Source = "secretsmanager"
 )
 
 func (s *Stack) outside(source Source, name *Value) *Value {
@@ -31,16 +32,16 @@ func (s *Stack) stackOutput(arguments *Value) *Value {
 	return cmp.Or(s.outside(StackOutput, name), unknown)
 }
 
-var parameterStoreReference = regexp.MustCompile(`\{\{resolve:ssm:((?:\$\{[^}]*\}|[^{}])*)\}\}`)
+var storeReference = regexp.MustCompile(`\{\{resolve:(ssm|secretsmanager):((?:\$\{[^}]*\}|[^{}])*)\}\}`)
 
-// withParameterStore fills in the dynamic references of a text for which Options.Outside has an answer.
-func (s *Stack) withParameterStore(v *Value) *Value {
-	if v.Kind != Unknown || !strings.Contains(v.Text, "{{resolve:ssm:") {
+// withStoredValues fills in the dynamic references of a text for which Options.Outside has an answer.
+func (s *Stack) withStoredValues(v *Value) *Value {
+	if v.Kind != Unknown || !strings.Contains(v.Text, "{{resolve:") {
 		return v
 	}
-	for _, match := range parameterStoreReference.FindAllStringSubmatch(v.Text, -1) {
+	for _, match := range storeReference.FindAllStringSubmatch(v.Text, -1) {
 		before, after, isLeft := strings.Cut(v.Text, match[0])
-		switch stored := s.outside(ParameterStore, v.part(match[1])); {
+		switch stored := s.outside(Source(match[1]), v.part(match[2])); {
 		case stored == nil || !isLeft:
 		case before+after == "":
 			return stored
@@ -49,6 +50,16 @@ func (s *Stack) withParameterStore(v *Value) *Value {
 		}
 	}
 	return v
+}
+
+// EntriesRead lists the names in Parameter Store that the value's dynamic references still read.
+func (v *Value) EntriesRead() (names []*Value) {
+	for _, match := range storeReference.FindAllStringSubmatch(v.Text, -1) {
+		if Source(match[1]) == ParameterStore {
+			names = append(names, v.part(match[2]))
+		}
+	}
+	return names
 }
 
 // part returns a piece of an unknown text, with the symbols that it holds.

@@ -110,14 +110,14 @@ func (f *files) read(path string) (*Template, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Template{Document: doc, File: realPath(path), files: f}
+	t := &Template{Document: doc, File: RealPath(path), files: f}
 	t.OpenNested = func(nested *template.Resource) (*Template, error) { return f.openNested(t, nested) }
 	f.byPath[path] = t
 	return t, nil
 }
 
-// realPath returns "" for what is not a regular file, such as the pipe that a shell makes of <(...).
-func realPath(path string) string {
+// RealPath returns an absolute path without symbolic links, or "" for what is not a regular file, such as the pipe that a shell makes of <(...).
+func RealPath(path string) string {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return ""
 	}
@@ -134,7 +134,7 @@ func (f *files) openNested(parent *Template, nested *template.Resource) (*Templa
 	if err != nil {
 		return nil, err
 	}
-	if realPath(file) == "" {
+	if RealPath(file) == "" {
 		return nil, Unavailable("there is no file %s", file)
 	}
 	return f.readNested(file)
@@ -184,7 +184,7 @@ func (s *Instance) SourceOf(location *template.Value) string {
 	url = url[max(0, len(url)-longestKey, strings.LastIndex(url, template.Wildcard)+1):]
 	for end, more := strings.TrimPrefix(url, "/"), true; more; _, end, more = strings.Cut(end, "/") {
 		for _, file := range []string{s.Template.LocalFile(end), root.Template.LocalFile(end), root.Template.LocalFile("../" + end)} {
-			if found := realPath(file); filepath.IsLocal(end) && found != "" && found != s.Template.File {
+			if found := RealPath(file); filepath.IsLocal(end) && found != "" && found != s.Template.File {
 				return file
 			}
 		}

@@ -1,0 +1,132 @@
+package changeset
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/ekscfn/ekscfn/internal/template"
+	"github.com/ekscfn/ekscfn/internal/template/project"
+)
+
+// Need is a value that a cluster's key or role may have.
+type Need struct {
+	isKey     bool
+	value     *template.Value
+	certainty Certainty
+	account   string
+}
+
+// Needs lists what a cluster's keyArn or roleArn stands for, or a value that may hold
+// one: each of its parts, all that those may come from, and the key behind an alias.
+func (s *Set) Needs(value *template.Value, isKey bool, certainty Certainty) (needs []Need) {
+	seen := sets.New[string]()
+	var add func(v *template.Value, certainty Certainty)
+	add = func(v *template.Value, certainty Certainty) {
+		v.Walk(nil, func(_ *field.Path, leaf *template.Value) {
+			if seen.Has(leaf.Fingerprint()) {
+				return
+			}
+			seen.Insert(leaf.Fingerprint())
+			if target := s.aliasIn(leaf).Old; isKey && target != nil {
+				add(target, certainty)
+				return
+			}
+			needs = append(needs, Need{isKey, leaf, certainty, cmp.Or(AccountOf(leaf), s.stack.Pseudo["AWS::AccountId"])})
+			for _, origin := range s.origins(leaf) {
+				add(origin, Maybe)
+			}
+		})
+	}
+	add(value, certainty)
+	return needs
+}
+
+var entryVersion = regexp.MustCompile(`:\w+$`)
+
+// origins lists what an unknown value may come from: the branches of an undecided Fn::If,
+// entries in Parameter Store of any version, and the properties of a custom resource.
+func (s *Set) origins(v *template.Value) []*template.Value {
+	origins := slices.Clone(v.Choices)
+	for _, name := range v.EntriesRead() {
+		for _, entry := range s.entriesLike(template.ParameterStore, entryVersion.ReplaceAllString(name.Pattern(), "")) {
+			origins = append(origins, cmp.Or(entry.Old, entry.New))
+		}
+	}
+	for _, symbol := range v.Symbols {
+		path, _, _ := strings.Cut(strings.TrimPrefix(symbol.Name, s.options.Prefix), ".")
+		if t := s.Old.Declaration(path).Type; strings.HasPrefix(t, "Custom::") || t == "AWS::CloudFormation::CustomResource" {
+			origins = append(origins, s.Old.Resource(path).Properties)
+		}
+	}
+	return origins
+}
+
+// aliasIn returns the target of the alias that a key's ARN ends with, if the project has that alias.
+func (s *Set) aliasIn(key *template.Value) written {
+	start := strings.LastIndex(key.Text, "alias/")
+	if start < 0 {
+		start = strings.LastIndex(key.Text, ":${") + 1
+	}
+	w, _ := s.writtenAs(aliasTarget, template.NewText(key.Text[start:]))
+	return w
+}
+
+var arnInText = regexp.MustCompile(`:(role|key|alias)/[\w+=.@/` + template.Wildcard + `-]+`)
+
+// arnsIn returns the ends of the ARNs of roles, keys and aliases that are spelled anywhere within a value.
+func arnsIn(v *template.Value) *template.Value {
+	found := &template.Value{Kind: template.List}
+	v.Walk(nil, func(_ *field.Path, leaf *template.Value) {
+		for _, end := range arnInText.FindAllString(leaf.Pattern(), -1) {
+			found.Items = append(found.Items, template.NewText(end))
+		}
+	})
+	return found
+}
+
+// Breaks says whether the loss takes away what is needed.
+func (l Loss) Breaks(need Need) Certainty {
+	if need.isKey != isKey(l.Type) || !project.MayBeSame(l.account, need.account) {
+		return No
+	}
+	return min(l.isNamedBy(need.value), l.Certainty, need.certainty)
+}
+
+func (l Loss) isNamedBy(value *template.Value) Certainty {
+	for _, name := range append(slices.Clip(l.ids), l.name.Text) {
+		if name != "" && strings.HasSuffix(strings.ToLower("/"+value.Text), strings.ToLower("/"+name)) {
+			return Yes
+		}
+	}
+	isComputedFrom := func(id string) bool { return strings.HasPrefix(id, "${") && strings.Contains(value.Text, id) }
+	if slices.ContainsFunc(l.ids, isComputedFrom) || l.mayBeSpelled(strings.ToLower(value.Pattern())) {
+		return Maybe
+	}
+	return No
+}
+
+var (
+	keyOrAlias = regexp.MustCompile(`(^|:)(key|alias)/`)
+	// generatedName ends with the start of a logical ID and a random part.
+	generatedName = regexp.MustCompile(`-([a-z0-9]+)-[a-z0-9]{12,13}$`)
+)
+
+// mayBeSpelled reports whether an ARN's text may name the resource. Nothing suggests that of a name that comes from outside as a whole.
+func (l Loss) mayBeSpelled(pattern string) bool {
+	name, isIDUnknown := pattern[strings.LastIndex(pattern, "/")+1:], strings.HasPrefix(l.ids[0], "${")
+	switch _, logicalID := project.Split(strings.ToLower(l.Path)); {
+	case strings.Trim(name, template.Wildcard) == "":
+		return false
+	case isKey(l.Type):
+		return isIDUnknown && keyOrAlias.MatchString(pattern)
+	case l.name.Kind == template.Absent:
+		match := generatedName.FindStringSubmatch(name)
+		return isIDUnknown && match != nil && strings.HasPrefix(logicalID, match[1])
+	}
+	return strings.Contains(pattern, "role/") && template.MayMatch(name, strings.ToLower(l.name.Pattern()))
+}
