@@ -72,7 +72,7 @@ func (d *decision) newDeploy(live resource) work {
 	w.request.Successor, w.request.MayBeRollback = last.Request.Successor, d.intent == deployOrRollback
 	if relation := last.relationToDeploy(); relation == unsettled || relation == own {
 		w.takeUp(last.Record)
-		w.request.From = last.startOfUnsettledWork()
+		w.request.From, w.request.FromAsSent = last.startOfUnsettledWork()
 		w.request.MovesAddons = last.Request.MovesAddons && !last.IsFinished()
 	}
 	if d.oldMayNotBeApplied(last) {

@@ -141,11 +141,11 @@ func (l lastRequest) isUnsettledAt(properties string) bool {
 }
 
 // startOfUnsettledWork returns the properties that the stack was last at, to which a rollback of it all returns.
-func (l lastRequest) startOfUnsettledWork() string {
+func (l lastRequest) startOfUnsettledWork() (meaning, asSent string) {
 	if l.Request.Kind != state.Rollback && (l.Request.To == l.old || l.Request.ID == l.id) {
-		return cmp.Or(l.Request.From, l.old)
+		return cmp.Or(l.Request.From, l.old), cmp.Or(l.Request.FromAsSent, l.oldAsSent)
 	}
-	return l.old
+	return l.old, l.oldAsSent
 }
 
 // oldMayNotBeApplied reports whether the deploy of the old properties left no record, or none that shows yet.
@@ -171,6 +171,8 @@ func (r Request) mayBeCancelledDeploy(l lastRequest, stack cfn.Stack) bool {
 	case r.stage.isPoll() && r.intentOfEvent() != toRollBack: // Only onEvent saw the stack as the request found it.
 		hasWorkToUndo := isDeploy && (request.From == l.new || request.To == l.old && !l.IsFinished())
 		return request.To != l.new && !hasWorkToUndo
+	case request.ID == "": // Only its date can tell, if the rollback has moved the stack's.
+		return r.canCompareTimes(stack) && !r.isFromThisUpdate(r.SentAt(), stack)
 	}
 	// No deploy has taken the resource to the old properties, so there is none to undo.
 	return !isDeploy && request.To == l.old && l.old != l.new

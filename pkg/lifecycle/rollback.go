@@ -57,7 +57,8 @@ func (r Request) newRollback(live resource) (work, plan.Plan) {
 	default: // The record was removed, so any step may have been sent.
 		w.step.Tried, w.step.Unverified = deploy.UpdateKinds(), len(deploy.Steps) > 0
 	}
-	if w.request.OnlyRecorded = last.coversRollback(); r.givesBack(w) { // Its settings are the earlier owner's concern again.
+	w.request.OnlyRecorded, w.request.Adopted = last.coversRollback(), r.givesBack(w)
+	if w.request.Adopted { // Its settings are the earlier owner's concern again.
 		w.request.Found, w.request.OnlyRecorded = plan.Found{}, true
 	}
 	w.request.ReadOnly = !mayHaveRun || !live.ownership.allowsChanges() || !r.new.Allows(policy.Update) && !r.givesBack(w)

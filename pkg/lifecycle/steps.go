@@ -41,7 +41,11 @@ func (d *decision) carryOut(w work) *Action {
 		return cmp.Or(d.save(w), next)
 	}
 	w.step.Finished, w.step.Unverified = true, false
-	return cmp.Or(d.saveIfPossible(w), d.markReported(w.live), d.complete(w.live))
+	next = cmp.Or(d.saveIfPossible(w), d.markReported(w.live))
+	if written := d.lastTagsWritten(); !w.request.ReadOnly && written.wasReceived() && written.Err == nil {
+		next = cmp.Or(next, d.confirmFinished(w.live)) // It comes here again while EKS shows earlier tags.
+	}
+	return cmp.Or(next, d.complete(w.live))
 }
 
 // confirmFinished holds a success back until EKS shows the request as finished.

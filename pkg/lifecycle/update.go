@@ -101,8 +101,12 @@ func (d *decision) readCurrent() (resource, *Action) {
 	}
 	live, next := d.readIfAllowed(to)
 	if next == nil && !hasBegun && d.intent != toRollBack && d.isInOldAccount(live) {
-		to.inOldAccount = true
-		return d.readIfAllowed(to)
+		there := to
+		there.inOldAccount = true
+		// Without a rollback, the old properties may be those of a move that was refused.
+		if old, next := d.readIfAllowed(there); next != nil || old.ownership != absent || !live.exists() {
+			return old, next
+		}
 	}
 	if live.ownership != unreadable {
 		return live, next

@@ -41,11 +41,11 @@ func (s *search) checkFailureDoesNotBlock(ctx context.Context, w *World, history
 }
 
 // isBlockedByLeftover reports whether the first deploy rightly stops the second: it created something
-// that the provider may neither take over nor delete, or it crashed without a record. The second
+// that the provider may neither take over nor delete, or it crashed, or was throttled until it had claimed a name. The second
 // deploy's rollback has to end that, unless the tags that said whose the leftover is are gone.
 func (s *search) isBlockedByLeftover(ctx context.Context, w *World, history History) bool {
 	switch first := history.Steps[0]; {
-	case !w.startedCreation[len(w.startedCreation)-2] && !history.hasFault(FatalCrash):
+	case !w.startedCreation[len(w.startedCreation)-2] && !history.hasFault(FatalCrash) && !history.hasFault(Throttled):
 		return false
 	case history.hasFault(TagsRemoved):
 		return true

@@ -26,7 +26,7 @@ const (
 	NeededCallDenied Exception = "a call that a rollback or a Delete needs is denied"
 	// NotPermitted is a role that may not tag a new profile, or may not list what it has created under generated names.
 	NotPermitted Exception = "the role may not tag or list what it creates"
-	// RoleForgotten is a replacement in another account, when the rollback or Delete that follows names no role there.
+	// RoleForgotten is a cluster, or its record, in an account where a later request names no role.
 	RoleForgotten Exception = "no request names a role in the cluster's account any more"
 	// NameForgotten is a replacement under another name, when the old cluster's record of it is removed or late.
 	// Finding it would take reading every cluster of the account.
@@ -101,15 +101,19 @@ func (o *Oracle) leakException(leaked *resource) Exception {
 	return leaked.leakExcusedBy
 }
 
-// excuseOutOfReach is for what the properties of a rollback or a Delete do not lead to.
+// excuseOutOfReach is for what neither the old nor the new properties of a request lead to.
 func (o *Oracle) excuseOutOfReach(r *request) {
+	reaches := func(t *template) bool {
+		return t.inOtherAccount == r.inOtherAccount || t.inOtherAccount == r.old.inOtherAccount
+	}
 	for _, resource := range o.resources {
 		switch creator := resource.createdBy; {
 		case creator == nil:
-		case creator.inOtherAccount != r.inOtherAccount && creator.inOtherAccount != r.old.inOtherAccount:
-			if resource.leakExcusedBy = RoleForgotten; resource == r.target {
-				resource.sparingExcusedBy = RoleForgotten
-			}
+		case resource == r.target && !reaches(creator.template):
+			resource.sparingExcusedBy = RoleForgotten
+			o.waive(RoleForgotten)
+		case !reaches(creator.template), !reaches(creator.old): // The record of a replacement is on the old cluster.
+			resource.leakExcusedBy = RoleForgotten
 		case creator.name != r.name && creator.name != r.old.name && (creator.lostTags || o.tagsShowAt.After(creator.Sent)):
 			resource.leakExcusedBy = NameForgotten
 		}
@@ -199,7 +203,7 @@ func (w *unsettledWork) restoreException(name, value string, live settings) Exce
 	}
 	// The provider is not told when a deploy fails after its own request has succeeded,
 	// so the next deploy's record replaces that one's.
-	recordReplaced := slices.ContainsFunc(w.deploys[:len(w.deploys)-1], func(r *request) bool { return r.Failure() == "" })
+	recordReplaced := slices.ContainsFunc(w.deploys[:len(w.deploys)-1], (*request).endedInSuccess)
 	foundLater := slices.ContainsFunc(w.deploys, func(r *request) bool { return r.before[name] == value || r.before[changingPrefix+name] == value })
 	tookRiskyStep := isRisky(name, w.found, live) && isRisky(name, w.rollback.before.withPendingChanges(), live)
 	followsTemplate := value == w.rollback.settings[name] && !tookRiskyStep
@@ -212,6 +216,8 @@ func (w *unsettledWork) restoreException(name, value string, live settings) Exce
 	case w.sawStaleTags && isTag(name):
 		return NoRecord
 	case w.rollback.stackUnreadable && (followsTemplate || looksLikeNextDeploy && value == w.rollback.settings[name]):
+		return RollbackInDoubt
+	case w.rollback.stackWasBusy && looksLikeNextDeploy && !w.rollback.changed: // It looks like that deploy, cancelled.
 		return RollbackInDoubt
 	}
 	return ""

@@ -139,9 +139,7 @@ func (o *Oracle) Ended(sent *stack.Request) {
 	r := o.requests[sent]
 	o.awaited = nil
 	answered := o.noteAnswer(r)
-	if !r.Deploys() {
-		o.excuseOutOfReach(r)
-	}
+	o.excuseOutOfReach(r)
 	switch {
 	case r.Event.RequestType == cfn.Delete:
 		o.checkDelete(r)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ekscfn/ekscfn/internal/simulator"
 	"github.com/ekscfn/ekscfn/internal/simulator/stack"
+	"github.com/ekscfn/ekscfn/pkg/cfn"
 )
 
 // request is what the oracle knows of one of CloudFormation's requests.
@@ -39,6 +40,8 @@ type request struct {
 	wasToldToRetry bool
 	// stackUnreadable says that CloudFormation denied one of its calls, or never answered.
 	stackUnreadable bool
+	// stackWasBusy says that CloudFormation failed a call of its onEvent, which alone sees the stack as the request found it.
+	stackWasBusy bool
 }
 
 func (o *Oracle) newRequest(sent *stack.Request) *request {
@@ -72,6 +75,7 @@ func (o *Oracle) noteCall(r *request, call simulator.Call) {
 			o.excuseLeaks(r.Event.LogicalResourceID, NotPermitted)
 		}
 	case call.Err != nil:
+		r.stackWasBusy = r.stackWasBusy || call.Operation == "DescribeStacks" && r.Polls == 0
 		r.wasToldToRetry = r.wasToldToRetry || call.Err.Code == simulator.Throttled().Code || call.Err.Status >= http.StatusInternalServerError
 	case call.Writes():
 		r.wrote = true
@@ -87,7 +91,7 @@ func (o *Oracle) noteCall(r *request, call simulator.Call) {
 
 func (o *Oracle) noteWrite(r *request, call simulator.Call) {
 	if written := o.resourceAt(r.addressOf(cmp.Or(r.Event.PhysicalResourceID, r.name))); written != nil && written.cluster == call.Cluster {
-		written.untagged = written.untagged && (call.Operation != "TagResource" || r.lostTags)
+		written.untagged = written.untagged && (call.Operation != "TagResource" || r.lostTags || call.At.Before(o.tagsShowAt))
 		o.checkNotTaken(r, written, call.Operation)
 	}
 }
@@ -143,4 +147,9 @@ func (r *request) replaces() bool {
 // changes reports whether its properties differ from the old ones in such a setting.
 func (r *request) changes(matches func(name string) bool) bool {
 	return slices.ContainsFunc(slices.Collect(maps.Keys(r.changesFrom(r.old))), matches)
+}
+
+// endedInSuccess counts an answer that CloudFormation no longer waited for.
+func (r *request) endedInSuccess() bool {
+	return r.Failure() == "" || slices.ContainsFunc(r.Late, func(late cfn.Response) bool { return late.Status == cfn.Success })
 }

@@ -53,7 +53,7 @@ type resource struct {
 	consent, ownerErased bool
 	// mustLift says that the last Delete had to lift the protection that its template gave it.
 	mustLift bool
-	// untagged says that it has had none of the provider's tags since it was made or they were removed.
+	// untagged says that it has shown none of the provider's tags since it was made or they were removed.
 	untagged bool
 	// leakExcusedBy, if set, is why the provider had no chance to delete it.
 	leakExcusedBy Exception
@@ -120,7 +120,7 @@ func (w *unsettledWork) restoredValues(name string) []string {
 		values = append(values, w.foundBeforeSkip[name])
 	}
 	setOut := func(r *request) bool {
-		return r.changesFrom(r.old)[name] || r.updates && r.settings[name] != r.before[name]
+		return r.changesFrom(r.old)[name] || r.changesFrom(r.old)[dependsOn[name]] || r.updates && r.settings[name] != r.before[name]
 	}
 	switch value, changed := w.console[name]; {
 	case !changed:
