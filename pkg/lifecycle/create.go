@@ -183,9 +183,13 @@ func (d *decision) takeBackProfile(live resource) *Action {
 	if back.Action == plan.Refuse {
 		return refuse(back.Refusals...)
 	}
-	w := work{live: live, request: d.newRecord(state.Update).After(live.record.Request), step: state.Step{Request: d.id, Finished: true}}
+	w := d.newWork(live, state.Update)
 	if live.record.Request.ID == d.id {
-		w.request = live.record.Request
+		w.request, w.step = live.record.Request, live.record.Step
 	}
-	return cmp.Or(d.save(w), d.changeTags(live.tagCall(back.Retag())))
+	if next := cmp.Or(d.save(w), d.changeTags(live.tagCall(back.Retag()))); next != nil {
+		return next
+	}
+	w.step.Finished = true
+	return d.save(w)
 }

@@ -50,10 +50,10 @@ func TestADeployFromBeforeTheRollbackChangesNoUntaggedCluster(t *testing.T) {
 
 func TestARollbackAnswersOnceItsRecordShows(t *testing.T) {
 	w := deployed(t, cluster(named))
-	w.succeeds(cluster(named, `"tags": {"a": "b"}`))
+	w.succeeds(cluster(named, upgrade))
 	w.sim.DelayTags(time.Minute)
 
-	rollback := w.start(w.event(cfn.Update, rollingBack, "prod", cluster(named), cluster(named, `"tags": {"a": "b"}`)))
+	rollback := w.start(w.event(cfn.Update, rollingBack, "prod", cluster(named), cluster(named, upgrade)))
 
 	assert.False(t, w.poll(rollback).IsComplete)
 	require.NoError(t, w.finish(rollback))
