@@ -50,13 +50,14 @@ func TestADeployFromBeforeTheRollbackChangesNoUntaggedCluster(t *testing.T) {
 
 func TestARollbackAnswersOnceItsRecordShows(t *testing.T) {
 	w := deployed(t, cluster(named))
-	w.succeeds(cluster(named, upgrade))
-	w.sim.DelayTags(time.Minute)
+	w.sim.FailNext(simulator.LoggingUpdate)
+	require.Error(t, w.send(w.event(cfn.Update, updating, "prod", cluster(named, apiLogs), cluster(named))))
+	w.sim.DelayTags(10 * time.Minute)
+	began := w.sim.Now()
 
-	rollback := w.start(w.event(cfn.Update, rollingBack, "prod", cluster(named), cluster(named, upgrade)))
+	require.NoError(t, w.send(w.event(cfn.Update, rollingBack, "prod", cluster(named), cluster(named, apiLogs))))
 
-	assert.False(t, w.poll(rollback).IsComplete)
-	require.NoError(t, w.finish(rollback))
+	assert.GreaterOrEqual(t, w.sim.Now().Sub(began), 10*time.Minute)
 }
 
 func TestTakingBackARefusedMoveToAnotherAccountReplacesNothing(t *testing.T) {
