@@ -164,7 +164,7 @@ func (o *Oracle) checkRollbackFinishes(r *request) {
 		o.Report(RollbackRestores, "%s answered with the physical ID %s", r, r.Response.PhysicalResourceID)
 	}
 	if restored := o.resourceAt(r.addressOf(r.Event.PhysicalResourceID)); restored != nil && r.Failure() == "" {
-		restored.settle()
+		restored.settle(r)
 		restored.consent = restored.consent && (r.updates || r.stackUnreadable) // It may have looked like a deploy, which gives nothing back.
 	}
 }

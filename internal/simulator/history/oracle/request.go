@@ -34,8 +34,8 @@ type request struct {
 	denials map[string]int
 	// declared is the template of its deploy.
 	declared declared
-	// lostTags says that tags have been removed since it was sent.
-	lostTags bool
+	// tagged says that it wrote tags that showed at once, and lostTags that tags have been removed since it was sent.
+	tagged, lostTags bool
 	// wasToldToRetry says that one of its calls was throttled or met a server error.
 	wasToldToRetry bool
 	// stackUnreadable says that CloudFormation denied one of its calls, or never answered.
@@ -91,7 +91,7 @@ func (o *Oracle) noteCall(r *request, call simulator.Call) {
 
 func (o *Oracle) noteWrite(r *request, call simulator.Call) {
 	if written := o.resourceAt(r.addressOf(cmp.Or(r.Event.PhysicalResourceID, r.name))); written != nil && written.cluster == call.Cluster {
-		written.untagged = written.untagged && (call.Operation != "TagResource" || r.lostTags || call.At.Before(o.tagsShowAt))
+		r.tagged = r.tagged || call.Operation == "TagResource" && !call.At.Before(o.tagsShowAt)
 		o.checkNotTaken(r, written, call.Operation)
 	}
 }

@@ -53,7 +53,7 @@ type resource struct {
 	consent, ownerErased bool
 	// mustLift says that the last Delete had to lift the protection that its template gave it.
 	mustLift bool
-	// untagged says that it has shown none of the provider's tags since it was made or they were removed.
+	// untagged says that no request has left a finished record on it since it was found or its tags were removed.
 	untagged bool
 	// leakExcusedBy, if set, is why the provider had no chance to delete it.
 	leakExcusedBy Exception
@@ -248,7 +248,7 @@ func (o *Oracle) noteFailedDeploy(r *request) {
 		maps.Copy(r.target.unfinished, r.setOutToChange())
 		r.target.tried = append(r.target.tried, r.template)
 		r.target.unrecordedDeploy = r.target.unrecordedDeploy || !r.wrote
-		r.target.sinceSettled.recordLost = r.target.sinceSettled.recordLost || r.target.untagged && r.settings != nil
+		r.target.sinceSettled.recordLost = r.target.sinceSettled.recordLost || r.target.untagged && !r.tagged && r.settings != nil
 	}
 }
 
@@ -256,12 +256,13 @@ func (o *Oracle) noteSuccessfulDeploy(r *request, answered *resource) {
 	if answered != nil {
 		r.expected, r.addonsFollow = o.expectations(r, answered), answered == r.target && o.mustMatch(r, answered, addons)
 		answered.applied, answered.everSucceeded = r.template, true
-		answered.settle()
+		answered.settle(r)
 	}
 }
 
 // settle notes that a request has left no work unfinished.
-func (r *resource) settle() {
+func (r *resource) settle(by *request) {
+	r.untagged = r.untagged && (!by.tagged || by.lostTags)
 	r.unfinished, r.tried, r.foundBeforeSkip, r.recordLost, r.unrecordedDeploy = set{}, nil, nil, false, false
 }
 
