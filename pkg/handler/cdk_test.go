@@ -171,7 +171,7 @@ func TestCDKDelete(t *testing.T) {
 	for reason, failure := range map[string]error{"it goes by physical ID": nil, "a cluster that has just gone is fine": notFound} {
 		t.Run(reason, func(t *testing.T) {
 			m := newMocked(t, event)
-			m.answers("DeleteCluster", nil, failure)
+			m.answers("DeleteCluster", &eks.DeleteClusterOutput{}, failure)
 
 			started, err := m.OnEvent(t.Context(), event)
 

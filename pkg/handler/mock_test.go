@@ -2,6 +2,7 @@ package handler_test
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"slices"
 	"strings"
@@ -11,11 +12,12 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
 	"github.com/aws/aws-sdk-go-v2/service/eks"
 	"github.com/aws/aws-sdk-go-v2/service/eks/types"
+	"github.com/aws/smithy-go/middleware"
 	"github.com/stretchr/testify/mock"
 	"github.com/stretchr/testify/require"
 
 	"github.com/ekscfn/ekscfn/pkg/cfn"
-	"github.com/ekscfn/ekscfn/pkg/eksclient/eksmock"
+	"github.com/ekscfn/ekscfn/pkg/eksclient"
 	"github.com/ekscfn/ekscfn/pkg/handler"
 	"github.com/ekscfn/ekscfn/pkg/spec"
 	"github.com/ekscfn/ekscfn/pkg/spec/spectest"
@@ -31,10 +33,37 @@ type object = spectest.Object
 
 var parse = spectest.Parse
 
+// mockAWS is a testify mock of AWS. Its SDK clients hand each operation's input to the mock, and send nothing.
+type mockAWS struct{ mock.Mock }
+
+func (m *mockAWS) EKS(role eksclient.Role) eksclient.EKS {
+	m.Called(role)
+	return eks.New(eks.Options{APIOptions: []func(*middleware.Stack) error{m.intercept}})
+}
+
+func (m *mockAWS) CloudFormation() eksclient.CloudFormation {
+	return cloudformation.New(cloudformation.Options{APIOptions: []func(*middleware.Stack) error{m.intercept}})
+}
+
+func (m *mockAWS) AssumeRole(context.Context, eksclient.Role) error { return nil }
+
+func (m *mockAWS) StackStatus(_ context.Context, stackID string) (cfn.Stack, error) {
+	results := m.Called(stackID)
+	return cfn.Stack{Status: cfn.StackStatus(results.String(0))}, results.Error(1)
+}
+
+func (m *mockAWS) intercept(operation *middleware.Stack) error {
+	answer := func(_ context.Context, in middleware.InitializeInput, _ middleware.InitializeHandler) (middleware.InitializeOutput, middleware.Metadata, error) {
+		results := m.MethodCalled(operation.ID(), in.Parameters)
+		return middleware.InitializeOutput{Result: results.Get(0)}, middleware.Metadata{}, results.Error(1)
+	}
+	return operation.Initialize.Add(middleware.InitializeMiddlewareFunc("mock", answer), middleware.Before)
+}
+
 // mocked is a handler whose AWS accepts every call and never changes.
 type mocked struct {
 	*handler.Handler
-	aws *eksmock.AWS
+	aws *mockAWS
 	// cluster is what DescribeCluster returns, and update what DescribeUpdate does.
 	cluster *types.Cluster
 	update  *types.Update
@@ -43,7 +72,7 @@ type mocked struct {
 // newMocked returns a handler for which the cluster is as the event's old properties say.
 func newMocked(t *testing.T, event cfn.Event) *mocked {
 	t.Helper()
-	m := &mocked{aws: &eksmock.AWS{}, update: &types.Update{}, cluster: &types.Cluster{
+	m := &mocked{aws: &mockAWS{}, update: &types.Update{}, cluster: &types.Cluster{
 		Name: new(mockID), Version: new("1.0"), Arn: new("arn:cluster-arn"), Endpoint: new("http://endpoint"),
 		CertificateAuthority: &types.Certificate{Data: new("certificateAuthority-data")}, Status: types.ClusterStatusActive,
 	}}
