@@ -46,10 +46,12 @@ conformance: ## Test the assumptions about EKS in a real account, at a cost (doc
 
 # $(call mutate,PACKAGE,PERCENT) fails unless that share of the package's mutants is killed.
 mutate = REAL_GO="$$(command -v go)" PATH="$(CURDIR)/tools/mutation:$$PATH" GOFLAGS=-trimpath \
-	gremlins unleash --timeout-coefficient 20 --output-statuses lt --threshold-efficacy $2 $(ARGS) ./$1
+	gremlins unleash --invert-logical --timeout-coefficient 20 --output-statuses lt --threshold-efficacy $2 $(ARGS) ./$1
 
 mutation: $(GREMLINS) ## Check that the tests notice small changes to the code that decides
 	$(call mutate,pkg/lifecycle,95)
+	$(call mutate,pkg/stacktree,90)
+	$(call mutate,internal/lambda/gateway,95)
 	$(call mutate,pkg/plan,90)
 	$(call mutate,pkg/state,90)
 	$(call mutate,internal/changeset,80 --invert-logical)
