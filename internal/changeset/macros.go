@@ -2,6 +2,7 @@ package changeset
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -80,14 +81,15 @@ func (s *Set) templateContextChanges(site *macroSite, old, updated *project.Inst
 		return fate == Replaced || fate == MayChange
 	}
 	return entryChanges("Conditions", false) || entryChanges("Mappings", true) || slices.ContainsFunc(old.Template.Parameters(), parameterChanges) ||
-		slices.ContainsFunc(updated.Declarations(), networkChanges) || len(s.Losses()) > 0
+		followed == nil && (slices.ContainsFunc(updated.Declarations(), networkChanges) || len(s.Losses()) > 0)
 }
 
 // followedNames lists the parameters and conditions whose effect can be seen although a macro gets the whole
-// template: those that it refers to in CloudFormation's own way and spells in no text. There are
-// none if the template has a section, a type or an attribute that only the macro knows.
+// template: those that it refers to in CloudFormation's own way and spells in no text. It is
+// nil if the template has a section, a type or an attribute from which the macro may make a cluster.
 func followedNames(stack *project.Instance) sets.Set[string] {
-	names, texts := sets.New[string](), &strings.Builder{}
+	names := sets.New[string]()
+	var texts []string
 	for _, section := range template.Entries(stack.Document().Root) {
 		if !slices.Contains(sections, section.Name) {
 			return nil
@@ -102,10 +104,16 @@ func followedNames(stack *project.Instance) sets.Set[string] {
 		if _, hasSchema := schema.Of(d.Type); !hasSchema && !strings.HasPrefix(d.Type, "Custom::") && !strings.HasPrefix(d.Type, "AWSQS::") || !isPlain(template.AsWritten(d.Node)) {
 			return nil
 		}
-		stack.Resource(d.LogicalID).Properties.Walk(nil, func(_ *field.Path, leaf *template.Value) { texts.WriteString(leaf.Pattern()) })
+		stack.Resource(d.LogicalID).Properties.Walk(nil, func(_ *field.Path, leaf *template.Value) { texts = append(texts, leaf.Pattern()) })
 	}
-	maps.DeleteFunc(names, func(name string, _ sets.Empty) bool { return strings.Contains(texts.String(), name) })
-	return names
+	template.AsWritten(template.Lookup(stack.Template.Root, "Conditions")).Walk(nil, func(_ *field.Path, leaf *template.Value) {
+		if !names.Has(leaf.Text) {
+			texts = append(texts, leaf.Text)
+		}
+	})
+	return names.Delete(word.FindAllString(strings.Join(texts, " "), -1)...)
 }
+
+var word = regexp.MustCompile(`[A-Za-z0-9]+`)
 
 var sections = []string{"AWSTemplateFormatVersion", "Transform", "Description", "Metadata", "Parameters", "Rules", "Mappings", "Conditions", "Resources", "Outputs"}

@@ -1,6 +1,7 @@
 package predict_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/ekscfn/ekscfn/internal/command/cli"
@@ -48,6 +49,7 @@ func TestAClusterThatStaysNeedsItsKey(t *testing.T) {
 		{reason: "it gains an undecided condition", both: byAlias, change: edit{"Key: {", "Key: {Condition: Maybe, "}, status: cli.Unknown, actions: doubted},
 		{reason: "a literal ID may be its own", both: encryptedWith("'" + inKMS + "key/1234'"), change: keyRotated, status: cli.Unknown, actions: doubted},
 		{reason: "unless the user knows better", both: encryptedWith("'" + inKMS + "key/1234'"), change: keyRotated, flags: "--skip Key", actions: "Cluster: none; Key: none"},
+		{reason: "a path that ends like a key's is none", both: encryptedWith("monkey/1234"), change: keyRotated, actions: "Cluster: none"},
 		{reason: "an import is taken for another key", both: encryptedWith("!ImportValue key"), change: keyRotated, actions: "Cluster: none"},
 		{reason: "another key goes", both: byAlias.and("  Topic:", "  Spare: {Type: AWS::KMS::Key}\n  Topic:"), change: edit{"  Spare:", "  #"}, actions: "Cluster: none"},
 		{reason: "it is stored under a version", both: encryptedWith("'{{resolve:ssm:/prod/key:1}}'").and(stored("/prod/key")...), change: keyDisabled, status: cli.Unknown, actions: doubted},
@@ -156,6 +158,11 @@ func TestANewLogicalID(t *testing.T) {
 		{reason: "nor is one that is only observed", both: edit{"#property", "ManagementPolicies: [Observe]", "#config", "name: prod"}, change: clusterRemoved.and("  Topic:", other), actions: "Other: create; Cluster: none"},
 		{reason: "attaching is no replacement", both: retained.and("#config", "name: prod"), change: moved.and("#property", "ManagementPolicies: [Observe]"), actions: "Moved: none; Cluster: none"},
 		{
+			reason: "the provider takes a false condition for no removal", both: nodes.and("#attribute", "Condition: Wanted", "Conditions: {", "Conditions: {Wanted: !Equals [a, a], "),
+			change: edit{"[a, a]", "[a, b]", "  Topic:", other, "!Ref Cluster", "!Ref Other"}, status: cli.Destroys, actions: "Other: create; Cluster: delete; Nodes: replace",
+		},
+		{reason: "a cluster in use may get a neighbour", both: nodes, change: edit{"  Topic:", other}, actions: "Other: create; Cluster: none"},
+		{
 			reason: "the provider refuses it for a cluster in use", both: nodes, change: moved.and("!Ref Cluster", "!Ref Moved"),
 			status: cli.Invalid, actions: "Moved: refuse; Cluster: delete; Nodes: replace", says: "NewLogicalID",
 		},
@@ -221,6 +228,7 @@ func TestValuesThatTheProjectWrites(t *testing.T) {
 	planCases(t, assembly, ".", []projectCase{
 		{reason: "a later stack writes it", change: edit{"role/cluster", "role/other"}, status: cli.Destroys, actions: "Eks/Cluster: replace"},
 		{reason: "two stacks do", both: edit{"Resources: {} #twin", writer}, actions: "Eks/Cluster: none"},
+		{reason: "a second one starts to", change: edit{"Resources: {} #twin", strings.Replace(writer, "role/cluster", "role/other", 1)}, status: cli.Unknown, actions: "Eks/Cluster: unknown"},
 		{reason: "and change it", both: edit{"Resources: {} #twin", writer}, change: edit{"role/cluster", "role/other"}, status: cli.Unknown, actions: "Eks/Cluster: unknown"},
 	})
 }

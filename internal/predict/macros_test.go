@@ -113,6 +113,7 @@ func TestATransformOfAParentStack(t *testing.T) {
 		{reason: "a parameter changes", change: edit{"small", "large"}, status: cli.Unknown, actions: doubted},
 		{reason: "one whose every use is seen does not count", both: seen, change: edit{"small", "large"}, actions: same},
 		{reason: "unless a text spells its name", both: seen.and("placeholder", "'~Size~'"), change: edit{"small", "large"}, status: cli.Unknown, actions: doubted},
+		{reason: "even in a condition", both: seen.and("[a, a]", "[a, '~Size~']"), change: edit{"small", "large"}, status: cli.Unknown, actions: doubted},
 		{reason: "or the macro has a type to expand", both: seen.and("  Iam:", "  Own: {Type: Company::Platform}\n  Iam:"), change: edit{"small", "large"}, status: cli.Unknown, actions: doubted},
 		{reason: "a mapping goes", both: edit{"Description: first", "Mappings: {Prod: {a: {b: c}}}"}, change: edit{"Prod: {a: {b: c}}", ""}, status: cli.Unknown, actions: doubted},
 		{reason: "a section of its own is added", change: edit{"Description: first", "Clusters: []"}, status: cli.Unknown, actions: doubted},

@@ -54,6 +54,7 @@ func TestLocalFilesOfStackSetsAndModules(t *testing.T) {
 	}
 	modules := edit{"Resources:\n", "Modules: {Fleet: {Source: ./fleet.yaml}}\nResources:\n"}
 	planCases(t, project, rootFile, append(cases,
+		projectCase{reason: "other paths are no templates", both: modules.and("Resources: {} #inner", "Source: web\nDescription: gone.yaml"), actions: "Cluster: none"},
 		projectCase{reason: "the Modules section stays", both: modules, actions: "Cluster: none"},
 		projectCase{reason: "its file changes", both: modules, change: edit{"#inner", "#other"}, status: cli.Unknown, actions: "Cluster: none; Modules: unknown"},
 		projectCase{reason: "a file includes itself", both: modules.and("inner.yaml", "fleet.yaml"), actions: "Cluster: none"},

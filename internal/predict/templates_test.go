@@ -332,3 +332,10 @@ func TestWarnings(t *testing.T) {
 
 	assert.Equal(t, []string{"Open", "the contents of Nested"}, offline(t, side(t, old, ""), side(t, old, "")).Assumed, "an import cannot change while it is in use")
 }
+
+func TestAMoveIsNoReasonToDeleteAProfile(t *testing.T) {
+	old := edit{"#resource", profile, "Type: Custom::EKSFargateProfile", "Type: Custom::EKSFargateProfile\n    DeletionPolicy: Retain"}.of(t, base)
+	cluster := offline(t, side(t, old, ""), side(t, "{}", "")).Resources[1]
+	assert.Equal(t, []string{"The profile of Profile stays in the old cluster, so the delete will fail and leave that cluster behind."}, cluster.Warnings)
+	assert.Equal(t, []string{"If another resource has taken the cluster over, the provider keeps it. Use --stack to see its owner."}, cluster.Notes)
+}
