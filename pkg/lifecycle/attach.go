@@ -39,26 +39,16 @@ func (d *decision) attach(name string) *Action {
 	return d.carryOut(w)
 }
 
-func (r resource) wasAdoptedByAttaching() bool {
-	return r.record.Request.Kind == state.Attach && r.ownership.isTaggedAsOurs()
-}
-
-// giveBackIfRolledBack is for the Delete of a resource that attached. An adoption that has stood
-// is not undone when the resource leaves its stack, since the earlier owner's Delete would then apply again.
-func (d *decision) giveBackIfRolledBack(live resource) *Action {
-	if live.wasAdoptedByAttaching() && live.record.IsFinished() {
+// giveBackIfAttached undoes an adoption by a request that attached to the resource: its steps stop, and the earlier
+// owner has the resource again. That owner's Delete then applies again too, so one that finished is undone only by its rollback.
+func (d *decision) giveBackIfAttached(live resource) *Action {
+	if !d.mayUndoAttachment(live) {
+		return nil
+	}
+	if live.record.IsFinished() {
 		if isRollingBack, next := d.isRollingBack(); !isRollingBack {
 			return next
 		}
-	}
-	return d.giveBackIfAttached(live)
-}
-
-// giveBackIfAttached undoes an adoption by a request that attached to the resource:
-// its steps stop, and the earlier owner has the resource again.
-func (d *decision) giveBackIfAttached(live resource) *Action {
-	if !live.wasAdoptedByAttaching() {
-		return nil
 	}
 	w := d.newWork(live, state.Rollback)
 	w.request.Adopted, w.request.PreviousOwner, w.step.Finished = true, live.record.Request.PreviousOwner, true

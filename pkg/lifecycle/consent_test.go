@@ -1,6 +1,7 @@
 package lifecycle_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -27,9 +28,11 @@ func renamed(r stack.Resource) stack.Resource {
 
 func (w *world) owner() string { return state.Read(w.sim.Cluster("prod").Tags).Owner.Label() }
 
+func (w *world) rootID() string { return w.sim.ARN(simulator.CloudFormation, "stack/root/1") }
+
 // nestIn gives the stack a root stack with this status.
 func (w *world) nestIn(status string) {
-	root := w.sim.NewStackID("root")
+	root := w.rootID()
 	w.sim.SetStackStatus(root, status)
 	w.sim.ChangeStack(w.ID(), func(s *simulator.Stack) { s.ParentID, s.RootID = root, root })
 }
@@ -416,4 +419,79 @@ func TestTheRetryOfACancelledCreateReplacesTheClusterThatThatLeft(t *testing.T) 
 	assert.Equal(t, "api", w.settingsOf("prod")["logs"])
 
 	assert.ErrorContains(t, w.send(w.event(cfn.Update, updating, madeUpID, cluster(named), cluster(named))), "already exists")
+}
+
+func TestTheCleanUpOfARetryGivesNoClusterBack(t *testing.T) {
+	owner := deployed(t, cluster(named))
+	w, attaching := owner.through(owner.provider), renamed(with(cluster(named), manages, takeOver))
+	w.succeeds(attaching)
+
+	require.NoError(t, w.send(w.event(cfn.Delete, "UPDATE_COMPLETE_CLEANUP_IN_PROGRESS", "app-Renamed-1A2B3C4D", attaching)))
+
+	assert.Equal(t, "app/Renamed", w.owner())
+}
+
+func TestAClusterThatAPolicyKeptIsNoLeftover(t *testing.T) {
+	w := newWorld(t, simulator.Options{})
+	w.succeeds()
+	w.rollsBack(cancelledSoon(""), with(cluster(), orphan))
+	kept := w.clustersAtRest()
+
+	w.rollsBack(cancelledSoon(""), cluster())
+
+	assert.Len(t, kept, 1)
+	assert.Equal(t, kept, w.clustersAtRest())
+}
+
+func TestTheCleanUpLooksForOtherHoldersOnlyWhereThereMayBeAny(t *testing.T) {
+	const cleanup, deletion = "UPDATE_COMPLETE_CLEANUP_IN_PROGRESS", "DELETE_IN_PROGRESS"
+	for reason, tc := range map[string]struct {
+		status  string
+		arrange func(*world)
+		isKept  bool
+	}{
+		"its nested stack leaves": {deletion, func(w *world) {
+			w.nestIn(cleanup)
+			w.sim.ChangeStack(w.rootID(), func(s *simulator.Stack) {
+				s.Template = `{"Resources": {"Seen": {}}}`
+				s.Resources = []simulator.StackResource{{LogicalID: "Seen", PhysicalID: "prod", Type: "AWS::EKS::Cluster"}}
+			})
+		}, true},
+		"the nodes are slow to list": {cleanup, func(w *world) {
+			w.sim.Inject(simulator.Fault{Operation: "ListNodegroups", Times: 3, Err: simulator.ServerError()})
+		}, true},
+		"its root stack is deleted": {deletion, func(*world) {}, false},
+	} {
+		w := deployed(t, cluster(named))
+		w.succeeds(cluster(named), renamed(with(cluster(named), observe)))
+		require.NoError(t, w.sim.Age("prod", 48*time.Hour))
+		tc.arrange(w)
+		w.sim.TakeCalls()
+
+		require.NoError(t, w.send(w.event(cfn.Delete, tc.status, "prod", cluster(named))), reason)
+
+		assert.Equal(t, tc.isKept, len(w.sim.Deleted()) == 0, reason)
+		assert.Equal(t, tc.isKept, slices.Contains(w.operations(), "ListNodegroups"), reason)
+	}
+}
+
+func TestARejectedLiftOfProtectionFailsTheDeleteUnlessItWasNeedless(t *testing.T) {
+	for message, fails := range map[string]bool{"not today": true, "No changes needed": false} {
+		w := deployed(t, cluster(named, protected))
+		w.sim.Inject(simulator.Fault{Operation: "UpdateClusterConfig", Times: 1, Err: rejection(message)})
+
+		err := w.send(w.event(cfn.Delete, "ROLLBACK_IN_PROGRESS", "prod", cluster(named, protected)))
+
+		assert.Equal(t, fails, err != nil, message)
+	}
+}
+
+func TestADeleteAlsoRemovesAReplacementThatLeftNoRecord(t *testing.T) {
+	w := deployed(t, cluster())
+	w.start(w.event(cfn.Update, updating, w.name(), cluster(newRole), cluster()))
+	w.removeTags()
+
+	assert.Empty(t, w.delete())
+
+	assert.Empty(t, w.clustersAtRest())
 }

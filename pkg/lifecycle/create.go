@@ -108,9 +108,10 @@ func (d *decision) createdAlready(live resource) *Action {
 
 func (d *decision) sendCreate(ref Ref) *Action {
 	request := d.newRecord(state.Create)
+	isKept := d.new.cluster != nil && !d.policiesAllowDeletion() // No later request may take it for a leftover.
 	tags := union(request.Tags(), d.new.tags, map[string]string{
 		state.OwnerTag: string(d.owner),
-		state.StepTag:  state.Step{Request: d.id, Unreported: true}.String(),
+		state.StepTag:  state.Step{Request: d.id, Unreported: !isKept}.String(),
 	})
 	call := Call{Operation: CreateResource, Ref: ref, Input: d.new.createInput(ref.name(), tags)}
 	if ref.Profile != "" && len(d.new.tags) == 0 && eksclient.Classify(d.observed.replyTo(call).Err) == eksclient.Denied {

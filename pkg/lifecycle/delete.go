@@ -59,7 +59,7 @@ func (d *decision) deleteNamed(live resource) *Action {
 	reason, objection := d.reasonToDeleteNamed(live)
 	switch {
 	case !d.policiesAllowDeletion():
-		return d.giveBackIfRolledBack(live)
+		return d.giveBackIfAttached(live)
 	case reason == noReason:
 		d.warn("%s is not deleted, since %s", live.ref, objection)
 		return nil

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ekscfn/ekscfn/pkg/cfn"
+	"github.com/ekscfn/ekscfn/pkg/plan"
 	"github.com/ekscfn/ekscfn/pkg/spec"
 	"github.com/ekscfn/ekscfn/pkg/spec/spectest"
 	"github.com/ekscfn/ekscfn/pkg/state"
@@ -223,6 +224,12 @@ func aCluster(whose ownership, createdAt time.Time) resource {
 	return resource{ref: Ref{Cluster: "prod"}, ownership: whose, cluster: &types.Cluster{}, status: active, createdAt: createdAt}
 }
 
+func inAutoMode(createdAt time.Time) resource {
+	live := aCluster(unreported, createdAt)
+	live.cluster.ComputeConfig = &types.ComputeConfigResponse{Enabled: new(true)}
+	return live
+}
+
 func aProfile(whose ownership, role string, creation state.Request) resource {
 	return resource{
 		ref: Ref{Cluster: "prod", Profile: "web"}, ownership: whose, status: active, record: state.Record{Request: creation},
@@ -247,9 +254,9 @@ func TestWhyADeleteMayDeleteWhatItNames(t *testing.T) {
 		"it is younger than the request":   {live: aCluster(ours, later)},
 		"it is the one that onEvent found": {event: cfn.Event{Started: found}, live: aCluster(ours, earlier), want: namedByDelete},
 		"it is a later one of that name":   {event: cfn.Event{Started: found}, live: aCluster(ours, noon)},
-		"its adoption was refused":         {event: profile, live: aProfile(untagged, "pods", state.Request{Adopted: true})},
+		"its adoption was refused":         {event: profile, live: aProfile(untagged, "pods", state.Request{Adopted: true, Writer: thisOwner.AsWriter()})},
 		"another resource's was":           {event: profile, live: aProfile(untagged, "pods", state.Request{Adopted: true, Writer: "other"}), want: namedByDelete},
-		"its adoption went ahead":          {event: profile, live: aProfile(ours, "pods", state.Request{Adopted: true}), want: namedByDelete},
+		"its adoption went ahead":          {event: profile, live: aProfile(ours, "pods", state.Request{Adopted: true, Writer: thisOwner.AsWriter()}), want: namedByDelete},
 	} {
 		tc.event.RequestType = cfn.Delete
 		got, objection := requestOf(t, tc.event, OnEvent, tc.beside).reasonToDeleteNamed(tc.live)
@@ -273,6 +280,9 @@ func TestWhySomethingMayBeDeletedThatNoDeleteNames(t *testing.T) {
 		want   reasonToDelete
 	}{
 		"it was never reported":                 {event: deletion, found: aCluster(unreported, noon), want: neverReported},
+		"it is new, and runs Auto Mode":         {event: deletion, found: inAutoMode(noon.Add(-24 * time.Hour)), want: neverReported},
+		"it has run Auto Mode for over a day":   {event: deletion, found: inAutoMode(noon.Add(-25 * time.Hour))},
+		"it is old, and shows no sign of use":   {event: deletion, found: aCluster(unreported, noon.Add(-25*time.Hour)), want: neverReported},
 		"but a policy keeps it":                 {event: deletion, beside: orphaning, found: aCluster(unreported, noon)},
 		"but it is younger than the Delete":     {event: deletion, found: aCluster(unreported, later)},
 		"a late deploy made it":                 {event: update, found: aCluster(unreported, later), want: neverReported},
@@ -308,5 +318,189 @@ func TestWhySomethingInTheWayMayBeDeleted(t *testing.T) {
 		found.profile.Status = tc.status
 		event := cfn.Event{RequestType: tc.requestType, ResourceType: spec.ProfileType, Started: cfn.Started{PhysicalResourceID: tc.physicalID}}
 		assert.Equal(t, tc.want, requestOf(t, event, OnEvent).reasonToMakeRoom(found), reason)
+	}
+}
+
+func TestWhichRecordsARequestTakesForItsOwnResources(t *testing.T) {
+	for reason, tc := range map[string]struct {
+		record state.Request
+		whose  ownership
+		want   bool
+	}{
+		"it names this writer":            {state.Request{Writer: thisOwner.AsWriter()}, anothers, true},
+		"it names another":                {state.Request{Writer: otherOwner.AsWriter()}, ours, false},
+		"an earlier format on ours":       {state.Request{Kind: state.Refused}, ours, true},
+		"an earlier format on another's":  {state.Request{Kind: state.Update}, anothers, false},
+		"there, an adoption made it ours": {state.Request{Kind: state.Update, Adopted: true}, ours, true},
+		"or an attachment did":            {state.Request{Kind: state.Attach, Adopted: true}, ours, true},
+		"there, an adoption was refused":  {state.Request{Kind: state.Refused, Adopted: true}, ours, false},
+	} {
+		live := aProfile(tc.whose, "pods", tc.record)
+		assert.Equal(t, tc.want, requestOf(t, cfn.Event{RequestType: cfn.Update}, OnEvent).wroteRecordOf(live), reason)
+	}
+}
+
+func TestWhichAttachmentsMayBeUndone(t *testing.T) {
+	request := requestOf(t, cfn.Event{RequestType: cfn.Update}, OnEvent, onlyObserve)
+	deployed, old := request.old.asSent(), noon.Add(-25*time.Hour)
+	for reason, tc := range map[string]struct {
+		record state.Request
+		step   state.Step
+		whose  ownership
+		want   bool
+	}{
+		"it never finished":        {state.Request{Kind: state.Attach, ToAsSent: "other", StartedAt: old}, unfinished, ours, true},
+		"it is the deploy's":       {state.Request{Kind: state.Attach, ToAsSent: deployed, StartedAt: noon}, finished, ours, true},
+		"its format does not say":  {state.Request{Kind: state.Attach}, finished, ours, true},
+		"it had other properties":  {state.Request{Kind: state.Attach, ToAsSent: request.new.asSent(), StartedAt: noon}, finished, ours, false},
+		"it has stood for a day":   {state.Request{Kind: state.Attach, ToAsSent: deployed, StartedAt: old}, finished, ours, false},
+		"it is another resource's": {state.Request{Kind: state.Attach}, unfinished, anothers, false},
+		"a deploy has followed it": {state.Request{Kind: state.Update}, unfinished, ours, false},
+	} {
+		live := resource{ownership: tc.whose, record: state.Record{Request: tc.record, Step: tc.step}}
+		assert.Equal(t, tc.want, request.mayUndoAttachment(live), reason)
+	}
+}
+
+func TestWhichUnreportedResourceMayBeASuccessor(t *testing.T) {
+	profileOf := func(whose ownership, createdAt time.Time) resource {
+		live := aProfile(whose, "pods", state.Request{})
+		live.createdAt = createdAt
+		return live
+	}
+	earlier, gone := noon.Add(-time.Hour), resource{}
+	for reason, tc := range map[string]struct {
+		candidate, live resource
+		updateBegan     time.Time
+		want            bool
+	}{
+		"any cluster":                         {aCluster(unreported, earlier), aCluster(ours, noon), noon, true},
+		"but not a reported one":              {aCluster(ours, noon), aCluster(ours, earlier), earlier, false},
+		"a profile newer than the stack's":    {profileOf(unreported, noon), profileOf(ours, earlier), time.Time{}, true},
+		"but not an older one":                {profileOf(unreported, earlier), profileOf(ours, noon), noon, false},
+		"a profile from this update":          {profileOf(unreported, noon), gone, earlier, true},
+		"but not one that may be the stack's": {profileOf(unreported, earlier), gone, noon, false},
+	} {
+		request := requestOf(t, cfn.Event{RequestType: cfn.Update}, OnEvent)
+		assert.Equal(t, tc.want, request.mayBeSuccessor(tc.candidate, tc.live, cfn.Stack{LastUpdated: tc.updateBegan}), reason)
+	}
+}
+
+func TestWhichAdoptionsARollbackMayUndo(t *testing.T) {
+	for reason, tc := range map[string]struct {
+		from, writer string
+		step         state.Step
+		age          time.Duration
+		want         relation
+	}{
+		"it began where the rollback ends": {"B", "us", finished, 24 * time.Hour, itsDeploy},
+		"but has stood for over a day":     {"B", "us", finished, 25 * time.Hour, missing},
+		"it only meant the same":           {"B2", "us", finished, 0, missing},
+		"an earlier format knows no more":  {"B2", "", finished, 0, itsDeploy},
+		"and that began elsewhere":         {"A", "", finished, 0, missing},
+		"it never finished":                {"A", "us", unfinished, 25 * time.Hour, itsDeploy},
+	} {
+		last := updateAfter(recordOf(state.Update, tc.from, "C", tc.step), "C", "B")
+		last.Request.Adopted, last.Request.Writer, last.Request.StartedAt, last.sentAt = true, tc.writer, noon.Add(-tc.age), noon
+		assert.Equal(t, tc.want, last.relationToRollback(), reason)
+	}
+}
+
+func TestWhereUnsettledWorkStarted(t *testing.T) {
+	duplicate := recordOf(state.Refused, "A", "C", unfinished)
+	duplicate.Request.ID = "this"
+	for reason, tc := range map[string]struct {
+		record state.Record
+		want   string
+	}{
+		"the deploy starts from the failed properties": {recordOf(state.Update, "A", "B", unfinished), "A"},
+		"it starts from the last good ones":            {recordOf(state.Update, "D", "E", unfinished), "B"},
+		"it follows a rollback that was skipped":       {recordOf(state.Rollback, "D", "B", unfinished), "B"},
+		"its duplicate has worked that out":            {duplicate, "A"},
+	} {
+		meaning, asSent := updateAfter(tc.record, "B", "C").startOfUnsettledWork()
+		assert.Equal(t, []string{tc.want, tc.want}, []string{meaning, asSent}, reason)
+	}
+}
+
+func TestWhenARollbackNeedNotWaitForALaterRecord(t *testing.T) {
+	for reason, tc := range map[string]struct {
+		kind        state.Kind
+		to          string
+		updateBegan time.Time
+		want        bool
+	}{
+		"its deploy's is from this update":  {state.Refused, "C", noon, true},
+		"it may be an earlier try's":        {state.Update, "C", noon.Add(time.Hour), false},
+		"without dates, a deploy that ran":  {state.Update, "C", time.Time{}, true},
+		"but not one that was refused once": {state.Refused, "C", time.Time{}, false},
+		"it is another deploy's":            {state.Update, "D", noon, false},
+	} {
+		last := updateAfter(recordOf(tc.kind, "B", tc.to, finished), "C", "B")
+		last.Request.StartedAt = noon
+		request := requestOf(t, cfn.Event{RequestType: cfn.Update}, OnEvent)
+		assert.Equal(t, tc.want, request.isRecordOfThisDeploy(last, cfn.Stack{LastUpdated: tc.updateBegan}), reason)
+	}
+}
+
+func TestWhichUpdateLeadsBackToTheSameMeaning(t *testing.T) {
+	record := recordOf(state.Update, "A", "B", finished)
+	assert.True(t, updateAfter(record, "B2", "B").leadsBackToSameMeaning())
+	assert.False(t, updateAfter(record, "B", "B2").leadsBackToSameMeaning())
+	assert.False(t, updateAfter(record, "C", "B").leadsBackToSameMeaning())
+}
+
+func TestWhenAResourceIsInTheAccountOfTheOldRole(t *testing.T) {
+	const moved = `"AssumeRoleArn": "arn:aws:iam::444455556666:role/r"`
+	for reason, tc := range map[string]struct {
+		beside []string
+		found  resource
+		want   bool
+	}{
+		"the role moves, and finds nothing":  {[]string{moved}, resource{}, true},
+		"or finds a namesake":                {[]string{moved}, aCluster(untagged, noon), true},
+		"it finds the resource's owner tag":  {[]string{moved}, aCluster(ours, noon), false},
+		"or its record":                      {[]string{moved}, aProfile(untagged, "", state.Request{Writer: thisOwner.AsWriter()}), false},
+		"an observer may look where it will": {[]string{moved, onlyObserve}, aCluster(untagged, noon), false},
+		"the role stays in the account":      {[]string{`"AssumeRoleArn": "arn:aws:iam::111122223333:role/r"`}, resource{}, false},
+	} {
+		assert.Equal(t, tc.want, requestOf(t, cfn.Event{RequestType: cfn.Update}, OnEvent, tc.beside...).isInOldAccount(tc.found), reason)
+	}
+}
+
+func TestWhichPlansAreSafeForAnUpdateThatMayBeARollback(t *testing.T) {
+	for reason, tc := range map[string]struct {
+		deploy        plan.Plan
+		whose         ownership
+		harms, isSame bool
+	}{
+		"it does nothing":         {plan.Plan{}, anothers, false, true},
+		"it replaces":             {plan.Plan{Action: plan.Replace}, ours, true, false},
+		"it adopts what is free":  {plan.Plan{Adopts: true}, untagged, false, false},
+		"it takes from its owner": {plan.Plan{Adopts: true}, anothers, true, false},
+	} {
+		request, live := requestOf(t, cfn.Event{RequestType: cfn.Update}, OnEvent), aCluster(tc.whose, noon)
+		live.cluster.Name = new("prod")
+		assert.Equal(t, tc.harms, request.wouldHarmAsRollback(tc.deploy, live), reason)
+		assert.Equal(t, tc.isSame, request.isSameEitherWay(tc.deploy, live), reason)
+	}
+}
+
+func TestWhichRequestsRideOutADenial(t *testing.T) {
+	for reason, tc := range map[string]struct {
+		intent intent
+		stack  cfn.Stack
+		want   bool
+	}{
+		"a rollback":                      {toRollBack, cfn.Stack{}, true},
+		"an Update that may be one":       {deployOrRollback, cfn.Stack{}, true},
+		"unless its stack is deploying":   {deployOrRollback, cfn.Stack{Status: "UPDATE_IN_PROGRESS", RootID: "root"}, false},
+		"no deploy":                       {toDeploy, cfn.Stack{}, false},
+		"a rollback's Delete":             {toDelete, cfn.Stack{Status: "ROLLBACK_IN_PROGRESS"}, true},
+		"a nested stack's, which may be":  {toDelete, cfn.Stack{Status: "DELETE_IN_PROGRESS", RootID: "root"}, true},
+		"but not a root stack's deletion": {toDelete, cfn.Stack{Status: "DELETE_IN_PROGRESS"}, false},
+	} {
+		d := decision{intent: tc.intent, observed: Observed{{Call: stackCall, Stack: tc.stack}}}
+		assert.Equal(t, tc.want, d.mayBeRollback(), reason)
 	}
 }

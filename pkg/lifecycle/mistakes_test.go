@@ -226,3 +226,11 @@ func TestACreateInExtendedSupportIsWarnedOf(t *testing.T) {
 	w.sim.Inject(simulator.Fault{Operation: "DescribeClusterVersions", Err: simulator.ServerError()})
 	w.succeeds(cluster())
 }
+
+func TestCatchingUpWithAnUnrecordedDeployTurnsNoLogOff(t *testing.T) {
+	w := deployed(t, cluster(apiLogs))
+
+	require.NoError(t, w.send(w.event(cfn.Update, updating, w.name(), cluster(private, tagged), cluster(private))))
+
+	assert.Subset(t, w.settings(), map[string]string{"logs": "api", "public endpoint": "off"})
+}

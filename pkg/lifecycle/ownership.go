@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"cmp"
 
+	"github.com/ekscfn/ekscfn/pkg/cfn"
 	"github.com/ekscfn/ekscfn/pkg/plan"
 	"github.com/ekscfn/ekscfn/pkg/policy"
 	"github.com/ekscfn/ekscfn/pkg/state"
@@ -80,6 +81,17 @@ func (r Request) givesBack(w work) bool {
 	}
 	previous := w.request.PreviousOwner
 	return r.old.Allows(policy.Update) && !r.new.Allows(policy.Update) || r.old.takesOverFrom(previous) && !r.new.takesOverFrom(previous)
+}
+
+// mayUndoAttachment reports whether the resource was adopted by attaching, in
+// a request that never finished or may be the one that is being rolled back.
+func (r Request) mayUndoAttachment(live resource) bool {
+	attachment, deployed := live.record.Request, r.new
+	if r.RequestType == cfn.Update {
+		deployed = r.old
+	}
+	isRecent := cmp.Or(attachment.ToAsSent, deployed.asSent()) == deployed.asSent() && !isOverADay(attachment.StartedAt, r.sentAt())
+	return attachment.Kind == state.Attach && live.ownership.isTaggedAsOurs() && (!live.record.IsFinished() || isRecent)
 }
 
 func (p properties) takesOverFrom(owner state.Owner) bool {

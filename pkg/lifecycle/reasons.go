@@ -4,6 +4,8 @@ import (
 	"time"
 
 	"github.com/ekscfn/ekscfn/pkg/cfn"
+	"github.com/ekscfn/ekscfn/pkg/inventory"
+	"github.com/ekscfn/ekscfn/pkg/preflight"
 	"github.com/ekscfn/ekscfn/pkg/state"
 )
 
@@ -44,9 +46,11 @@ func (r Request) reasonToDeleteNamed(live resource) (reason reasonToDelete, obje
 func (r Request) reasonToCleanUp(found resource, rollback state.Request) reasonToDelete {
 	// The polls of the cancelled Create may mark it as reported while a Delete waits to delete it.
 	wasUnreported := found.ownership == ours && r.EksCreatedAt == found.creationTime()
+	// One that CloudFormation's own Retain has kept stays marked, and may have been put to use. EKS refuses to delete one with children.
+	runsNodes := found.cluster != nil && len(preflight.InUse(found.cluster, inventory.Inventory{}, found.createdAt)) > 0
 	creation := found.record.Request
 	switch {
-	case !r.policiesAllowDeletion(), r.RequestType == cfn.Delete && r.wasSentBefore(found.createdAt):
+	case !r.policiesAllowDeletion(), runsNodes && isOverADay(found.createdAt, r.sentAt()), r.RequestType == cfn.Delete && r.wasSentBefore(found.createdAt):
 		return noReason
 	case found.ownership == unreported, wasUnreported:
 		return neverReported

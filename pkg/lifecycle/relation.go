@@ -36,7 +36,7 @@ type lastRequest struct {
 
 // lastRequestTo returns an empty record unless the last request to the resource was from this stack's.
 func (r Request) lastRequestTo(live resource) lastRequest {
-	last := lastRequest{id: r.id, old: r.old.fingerprint(), new: r.new.fingerprint(), oldAsSent: r.old.asSent(), newAsSent: r.new.asSent(), sentAt: cmp.Or(r.SentAt(), r.now)}
+	last := lastRequest{id: r.id, old: r.old.fingerprint(), new: r.new.fingerprint(), oldAsSent: r.old.asSent(), newAsSent: r.new.asSent(), sentAt: r.sentAt()}
 	if r.wroteRecordOf(live) {
 		last.Record = live.record
 		last.Request = last.Request.WithFingerprints(r.Event, last.old, last.new)
@@ -44,10 +44,14 @@ func (r Request) lastRequestTo(live resource) lastRequest {
 	return last
 }
 
-// wroteRecordOf goes by the owner for the formats that name no writer.
+// wroteRecordOf goes by the owner for the formats that name no writer. In those,
+// an adoption that was refused or given back has left its record on another's resource.
 func (r Request) wroteRecordOf(live resource) bool {
-	writer := live.record.Request.Writer
-	return writer == r.owner.AsWriter() || writer == "" && live.ownership != anothers
+	request := live.record.Request
+	if request.Writer != "" {
+		return request.Writer == r.owner.AsWriter()
+	}
+	return live.ownership != anothers && (!request.Adopted || request.Kind == state.Update || request.Kind == state.Attach)
 }
 
 func (l lastRequest) relationToDeploy() relation {
@@ -91,8 +95,7 @@ func (l lastRequest) isReversed() bool {
 func (l lastRequest) isEarlierAdoption() bool {
 	request := l.Request
 	startsAtNew := request.FromAsSent == l.newAsSent || request.Writer == "" && request.From == l.new
-	hasStood := !request.StartedAt.IsZero() && l.sentAt.Sub(request.StartedAt) > 24*time.Hour
-	return request.Adopted && l.IsFinished() && (!startsAtNew || hasStood)
+	return request.Adopted && l.IsFinished() && (!startsAtNew || isOverADay(request.StartedAt, l.sentAt))
 }
 
 // coversRollback reports whether the record holds all that has changed since the

@@ -70,6 +70,12 @@ func (r Request) Retrying(last Action) Request {
 	return r
 }
 
+// sentAt returns when the request was sent or, failing that, when it arrived. Only the first puts requests in their true order.
+func (r Request) sentAt() time.Time { return cmp.Or(r.SentAt(), r.now) }
+
+// isOverADay is false if the start is not known.
+func isOverADay(start, end time.Time) bool { return !start.IsZero() && end.Sub(start) > 24*time.Hour }
+
 // wasSentBefore reports whether CloudFormation is known to have sent the request before a time on another clock.
 func (r Request) wasSentBefore(moment time.Time) bool {
 	const clockSkew = time.Minute

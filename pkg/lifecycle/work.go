@@ -30,8 +30,7 @@ func (w work) history() plan.History {
 }
 
 func (r Request) newRecord(kind state.Kind) state.Request {
-	// Unlike the time of their arrival, the time that they were sent puts requests in their true order.
-	request := state.Request{ID: r.id, Writer: r.owner.AsWriter(), Kind: kind, StartedAt: cmp.Or(r.SentAt(), r.now), To: r.new.fingerprint(), ToAsSent: r.new.asSent()}
+	request := state.Request{ID: r.id, Writer: r.owner.AsWriter(), Kind: kind, StartedAt: r.sentAt(), To: r.new.fingerprint(), ToAsSent: r.new.asSent()}
 	if r.RequestType == cfn.Update {
 		request.From, request.FromAsSent = r.old.fingerprint(), r.old.asSent()
 	}

@@ -85,11 +85,13 @@ func (d diff) route(versions spec.VersionChanges) route {
 }
 
 // catchUpWithOld puts in play what the old template may have failed to apply. Nothing
-// tells that from drift, so it leaves out any change that would expose the cluster.
+// tells that from drift, so it leaves out any change that would expose the cluster or turn a log off.
 func (d *diff) catchUpWithOld(versions spec.VersionChanges) {
 	everything := *d
 	everything.inPlay = slices.DeleteFunc(differences(d.live, d.new), func(path string) bool {
-		return d.leavesOpen(path) || isTag(path) && d.new[path] == "" // Such a tag may be another tool's.
+		mayBeAnotherToolsTag := isTag(path) && d.new[path] == ""
+		turnsLogOff := path == spec.Logging && slices.ContainsFunc(d.live.List(path), func(log string) bool { return !slices.Contains(d.new.List(path), log) })
+		return d.leavesOpen(path) || mayBeAnotherToolsTag || turnsLogOff
 	})
 	r := everything.route(versions)
 	r.allows = func(step Step) bool { return !step.Exposes() }
