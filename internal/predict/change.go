@@ -3,7 +3,6 @@ package predict
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -56,7 +55,7 @@ func (p *planner) planWith(name project.Provider, change changeset.Change) *reso
 		c.Timeout = min(environment.ServiceTimeout(stated.Properties.GetFold("ServiceTimeout").Text), environment.MaxTimeout)
 	}
 	if stated == change.New {
-		c.Problems = c.newStack().AttributeProblems(stated)
+		c.Problems = changeset.StackOf(p.changes.New, change.Path).AttributeProblems(stated)
 	}
 	c.provider.inspect(c, stated)
 
@@ -87,21 +86,6 @@ func (c *resourceChange) replacingPaths() (paths []string) {
 	return paths
 }
 
-// live returns what EKS says of a deployed cluster or profile.
-func (p *planner) live(old *template.Resource) deployed.Live {
-	if old == nil || p.snapshot.Resources[old.LogicalID].PhysicalID == "" {
-		return deployed.Live{}
-	}
-	name, cluster := p.snapshot.Resources[old.LogicalID].PhysicalID, changeset.ConfigOf(old).GetFold(spec.ProfileCluster)
-	switch kind := kindOf(old.Type); {
-	case kind == spec.KindCluster:
-		return p.snapshot.Cluster(name)
-	case kind == spec.KindProfile && cluster.Kind == template.Text:
-		return p.snapshot.Profile(cluster.Text, name)
-	}
-	return deployed.Live{}
-}
-
 func (c *resourceChange) asProviderSees(r *template.Resource) *template.Resource {
 	if r == nil {
 		return nil
@@ -109,11 +93,6 @@ func (c *resourceChange) asProviderSees(r *template.Resource) *template.Resource
 	seen := *r
 	seen.Properties = c.provider.properties(r.Properties)
 	return &seen
-}
-
-// newStack returns the stack that holds the new resource.
-func (c *resourceChange) newStack() *template.Stack {
-	return changeset.StackOf(c.planner.changes.New, c.LogicalID).Stack
 }
 
 // action says what the deploy does, leaving aside the values that are unresolved.
@@ -229,41 +208,6 @@ func (c *resourceChange) deleteOld() {
 	}
 	if c.deletesOld = !isProtected; isProtected {
 		c.note("It has deletion protection, so the delete will fail and leave the cluster behind.")
-	}
-}
-
-// compareWithLive lists the drift in the settings whose deployed value is known.
-func (c *resourceChange) compareWithLive() {
-	if c.IsMissing = c.live.IsMissing; c.IsMissing {
-		c.note("EKS has no such %s in this account and Region: it may have been deleted outside the stack.", c.Kind)
-	}
-	if !c.live.Exists() || c.old.Type != c.Type {
-		return
-	}
-	var unknown unresolved
-	known := decode(c.Kind, unknown.withoutUnknowns(nil, c.old.Properties), nil)
-	drift := slices.DeleteFunc(known.drift(c.live), func(change plan.Change) bool {
-		return unknown.includesAny("Config."+change.Path) || isOnlyBeyondASCII(change, known.settings())
-	})
-	c.Drift = newDisplay(nil).changes(drift)
-	if c.planner.snapshot.IsUnfinished && c.updated != nil && c.Kind == spec.KindCluster {
-		c.checkUnfinishedReplacement(unresolved{changes: append(unknown.changes, c.Drift...)})
-	}
-}
-
-// isOnlyBeyondASCII reports whether a tag differs only because CloudFormation returns its text in ASCII.
-func isOnlyBeyondASCII(drift plan.Change, deployed spec.Settings) bool {
-	return strings.Contains(drift.Path, "?") || drift.To != "" && deployed[template.ToASCII(drift.Path)] == template.ToASCII(drift.To)
-}
-
-// checkUnfinishedReplacement is for a stack whose template is that of a deploy which failed. If
-// that was to replace the cluster and did not get to it, the next deploy does, though both templates agree.
-func (c *resourceChange) checkUnfinishedReplacement(notSeenApplied unresolved) {
-	for _, p := range c.provider.replacing(c) {
-		if notSeenApplied.includesAny("Config."+p.Key) && !c.planner.changes.IsSkipped(c.LogicalID) {
-			c.mayReplaceFor(p)
-			c.note("The deploy that failed may have changed %s, which replaces the cluster. If it did not, add --skip %s.", p.Key, c.LogicalID)
-		}
 	}
 }
 

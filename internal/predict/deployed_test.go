@@ -230,6 +230,7 @@ func TestAStackThatFailedInExpressMode(t *testing.T) {
 
 	// The next deploy does what the failed one did not get to, although both templates agree.
 	failedWith(edit{"role/cluster", "role/other"}).expect(t, cli.Unknown, "app: none; Cluster: unknown", "The deploy that failed")
+	run(t, "--stack", "app").expect(t, cli.OK, "Cluster: none", `"drift"`)
 	role := simulator.StackResource{LogicalID: "Role", PhysicalID: "cluster", Type: "AWS::IAM::Role"}
 	withRole := edit{"#resource", roleResource}
 	failedWith(withRole, role).expect(t, cli.OK, "app: none; Cluster: none", "")

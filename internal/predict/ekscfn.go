@@ -24,7 +24,7 @@ func (ekscfn) inspect(c *resourceChange, stated *template.Resource) {
 	if c.updated == nil || c.updated.Type != stated.Type {
 		return
 	}
-	for _, warning := range validate.Warnings(c.newStack(), stated) {
+	for _, warning := range validate.Warnings(changeset.StackOf(c.planner.changes.New, c.LogicalID).Stack, stated) {
 		warning.LogicalID = ""
 		c.warn("%v", warning)
 	}

@@ -77,6 +77,10 @@ func TestTheProvidersOwnAnswer(t *testing.T) {
 		{reason: "a cluster that is gone is not updated", meanwhile: gone, change: upgrade, status: cli.Invalid, actions: "Cluster: refuse", says: "does not exist"},
 		{reason: "and cannot be lost", meanwhile: gone, change: removed, actions: "Cluster: none"},
 		{reason: "unless it is in another account", both: elsewhere, meanwhile: gone, change: removed, status: cli.Destroys, actions: "Cluster: delete"},
+		{
+			reason: "where it still needs its role", both: elsewhere.and("#resource", roleResource), meanwhile: gone, change: edit{"  Role:", "  #"},
+			status: cli.Destroys, actions: "Cluster: none; Role: delete",
+		},
 		{reason: "the console's tags leave no room", meanwhile: tagged(manyTags), change: edit{"name: prod", "name: prod\n        tags: {a: b, c: d}"}, status: cli.Invalid, actions: "Cluster: refuse", says: "limit of 50"},
 
 		{reason: "an insight stops an upgrade", meanwhile: blocked, change: upgrade, status: cli.Invalid, actions: "Cluster: refuse", says: "SkipChecks"},

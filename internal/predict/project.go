@@ -128,6 +128,7 @@ func Drift(ctx context.Context, accounts *deployed.Accounts, name string, option
 	if err != nil {
 		return Result{}, err
 	}
+	snapshot.IsUnfinished = false // There is no next deploy to finish it.
 	read := func(context.Context) (deploy, error) { return deploy{snapshot, snapshot.Side}, nil }
 	return planAll(ctx, []*job{{name: name, purpose: toInspect, read: read}}, 1, options, nil)
 }

@@ -1,8 +1,9 @@
 package template
 
 import (
-	"go.yaml.in/yaml/v4"
 	"slices"
+
+	"go.yaml.in/yaml/v4"
 )
 
 // MacroCall is an Fn::Transform, or an Fn::ForEach that was not expanded.
@@ -12,11 +13,6 @@ type MacroCall struct {
 	Arguments *Value
 	// Scope is the part of the template that the macro is given and may rewrite.
 	Scope *yaml.Node
-}
-
-// IsLoop reports whether the call is an Fn::ForEach.
-func (c MacroCall) IsLoop() bool {
-	return isLoop(c.Name)
 }
 
 // MacroCalls lists the macros that a node calls at any depth.
