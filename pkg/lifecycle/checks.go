@@ -49,12 +49,10 @@ func (d *decision) warnOfVersion(ref Ref) *Action {
 	}
 	creation := preflight.Deploy{CreatesAt: aws.ToString(d.new.cluster.Config.Version), VersionChanges: d.new.cluster.VersionChanges, Now: d.now}
 	call := Call{Operation: ReadInventory, Ref: ref, Parts: preflight.Needs(creation)}
-	if reply := d.observed.replyTo(call); reply.wasReceived() && reply.Err == nil {
-		d.reportFindings(creation, reply.Inventory)
-	}
 	if call.Parts == 0 {
 		return nil
 	}
+	d.reportFindings(creation, d.observed.replyTo(call).Inventory)
 	return d.observed.read(call)
 }
 

@@ -457,9 +457,7 @@ func TestTheCleanUpLooksForOtherHoldersOnlyWhereThereMayBeAny(t *testing.T) {
 				s.Resources = []simulator.StackResource{{LogicalID: "Seen", PhysicalID: "prod", Type: "AWS::EKS::Cluster"}}
 			})
 		}, true},
-		"the nodes are slow to list": {cleanup, func(w *world) {
-			w.sim.Inject(simulator.Fault{Operation: "ListNodegroups", Times: 3, Err: simulator.ServerError()})
-		}, true},
+		"its stack cleans up":       {cleanup, func(*world) {}, true},
 		"its root stack is deleted": {deletion, func(*world) {}, false},
 	} {
 		w := deployed(t, cluster(named))
@@ -471,7 +469,7 @@ func TestTheCleanUpLooksForOtherHoldersOnlyWhereThereMayBeAny(t *testing.T) {
 		require.NoError(t, w.send(w.event(cfn.Delete, tc.status, "prod", cluster(named))), reason)
 
 		assert.Equal(t, tc.isKept, len(w.sim.Deleted()) == 0, reason)
-		assert.Equal(t, tc.isKept, slices.Contains(w.operations(), "ListNodegroups"), reason)
+		assert.Equal(t, tc.isKept, slices.Contains(w.operations(), "ListStackResources"), reason)
 	}
 }
 

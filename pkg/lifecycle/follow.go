@@ -64,30 +64,40 @@ func (d *decision) followUpdate(w work) (isBusy bool, next *Action) {
 	switch isMissing := eksclient.Classify(read.Err) == eksclient.NotFound; {
 	case !read.wasReceived():
 		return false, d.observed.read(call)
-	case isMissing && call.Addon != "": // EKS forgets an add-on's updates when the add-on is removed.
-		if addons, next := d.readAddons(w); next != nil || !addons.IsUpdatingAddon(call.Addon) {
-			return false, next
-		}
-		return true, d.saveAndWait(w, describeProgress(w))
-	case isMissing && isOwn: // EKS may not show a new update at once.
-		return true, d.saveAndWait(w, describeProgress(w))
+	case isMissing && isOwn:
+		return false, d.awaitUnseenUpdate(w)
 	case isMissing:
 		return false, nil
-	case read.Err != nil || read.Update == nil:
+	case read.Update == nil:
 		return false, d.failed("follow "+describeProgress(w), cmp.Or(read.Err, eksclient.ErrIncompleteReply))
 	}
+	return d.weighUpdate(w, read)
+}
 
+// awaitUnseenUpdate waits for an update that EKS does not show yet. EKS
+// forgets an add-on's updates when the add-on is removed, and that ends the wait.
+func (d *decision) awaitUnseenUpdate(w work) *Action {
+	if w.step.Addon != "" {
+		if addons, next := d.readAddons(w); !addons.IsUpdatingAddon(w.step.Addon) {
+			return next
+		}
+	}
+	return d.saveAndWait(w, describeProgress(w))
+}
+
+// weighUpdate is followUpdate for an update that has been read.
+func (d *decision) weighUpdate(w work, read reply) (isBusy bool, next *Action) {
 	// An update that is in the way may be the step's own, if a duplicate sent it or the reply that had its ID was lost.
 	kind := plan.StepOf(read.Update.Type)
 	if kind == w.step.Kind && !aws.ToTime(read.Update.CreatedAt).Before(w.request.StartedAt) {
 		w.step.MayBeSent = true
 	}
-	isOwn = isOwn || w.step.MayBeSent && kind == w.step.Kind
+	isOwn := w.step.Blocker == "" || w.step.MayBeSent && kind == w.step.Kind
 	switch read.Update.Status {
 	case types.UpdateStatusSuccessful:
 	case types.UpdateStatusFailed, types.UpdateStatusCancelled:
 		if isOwn {
-			return false, cmp.Or(d.saveIfPossible(w), refuse(validation.FailedUpdate(id, read.Update, w.step.Name())))
+			return false, cmp.Or(d.saveIfPossible(w), refuse(validation.FailedUpdate(read.Call.UpdateID, read.Update, w.step.Name())))
 		}
 	default:
 		if w.isRollback() && !isOwn && !w.mayHaveToUndo(kind) {

@@ -71,7 +71,7 @@ func (d *decision) findOtherHolder(live resource) (string, *Action) {
 	if next := d.refuseIfLate(); next != nil || !d.stack().Status.IsUpdating() && d.stack().RootID == "" {
 		return "", next
 	}
-	if signs, next := d.signsOfUse(live); next != nil || signs == "" {
+	if signs, next := d.signsOfUse(live); signs == "" {
 		return "", next
 	}
 	tree, next := d.readStackTree("the check for another resource that stands for the cluster")

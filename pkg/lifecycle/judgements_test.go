@@ -504,3 +504,67 @@ func TestWhichRequestsRideOutADenial(t *testing.T) {
 		assert.Equal(t, tc.want, d.mayBeRollback(), reason)
 	}
 }
+
+func TestWhichRequestsALaterRecordSupersedes(t *testing.T) {
+	later := state.Request{ID: "later", Kind: state.Update, StartedAt: noon.Add(time.Minute), To: "B"}
+	rollback := later
+	rollback.Kind = state.Rollback
+	for reason, tc := range map[string]struct {
+		latest         state.Request
+		whose          ownership
+		handed, beside string
+		want           bool
+	}{
+		"a deploy":                               {later, ours, "", "", true},
+		"but not by an earlier one":              {state.Request{ID: "earlier", StartedAt: noon}, ours, "", "", false},
+		"no observer":                            {later, ours, "", onlyObserve, false},
+		"no deploy on another's resource":        {later, anothers, "", "", false},
+		"nor its polls, if it writes nothing":    {later, anothers, "id=r+readonly=true", "", false},
+		"one that has been taken over":           {later, anothers, "id=r+kind=update", "", true},
+		"a rollback, by a deploy":                {later, ours, "id=r+kind=rollback+to=B", "", true},
+		"a deploy, by a rollback":                {rollback, ours, "id=r+kind=update+to=B", "", true},
+		"a rollback, by one to other properties": {rollback, ours, "id=r+kind=rollback+to=A", "", true},
+		"but not by one that does the very same": {rollback, ours, "id=r+kind=rollback+to=B", "", false},
+	} {
+		request := requestOf(t, cfn.Event{RequestType: cfn.Update, Started: cfn.Started{EksRequest: tc.handed}}, Poll, tc.beside)
+		assert.Equal(t, tc.want, request.isSuperseded(resource{ownership: tc.whose, shownRecord: state.Record{Request: tc.latest}}), reason)
+	}
+}
+
+func TestWhichUpdateInARollbackMayBeTheCancelledDeploy(t *testing.T) {
+	for reason, tc := range map[string]struct {
+		record      state.Record
+		phase       Phase
+		updateBegan time.Time
+		want        bool
+	}{
+		"no deploy has led to its old properties": {recordOf(state.Create, "-", "C", finished), OnEvent, time.Time{}, true},
+		"one has": {recordOf(state.Update, "A", "C", finished), OnEvent, time.Time{}, false},
+		"a poll trusts one from its new properties":  {recordOf(state.Update, "B", "C", finished), Poll, time.Time{}, false},
+		"or an unfinished one to its old ones":       {recordOf(state.Update, "A", "C", unfinished), Poll, time.Time{}, false},
+		"but no finished one":                        {recordOf(state.Update, "A", "C", finished), Poll, time.Time{}, true},
+		"nor one between other properties":           {recordOf(state.Update, "A", "D", unfinished), Poll, time.Time{}, true},
+		"without a record, it predates the rollback": {state.Record{}, OnEvent, noon.Add(time.Second), true},
+		"or does not":     {state.Record{}, OnEvent, noon, false},
+		"or nothing says": {state.Record{}, OnEvent, time.Time{}, false},
+	} {
+		request := requestOf(t, cfn.Event{RequestType: cfn.Update}, tc.phase)
+		assert.Equal(t, tc.want, request.mayBeCancelledDeploy(updateAfter(tc.record, "C", "B"), cfn.Stack{LastUpdated: tc.updateBegan}), reason)
+	}
+}
+
+func TestWhatAnotherTryKeepsOfTheLast(t *testing.T) {
+	for reason, tc := range map[string]struct {
+		phase Phase
+		last  cfn.Started
+		want  string
+	}{
+		"onEvent keeps its conclusion":     {OnEvent, cfn.Started{EksRequest: "id=last"}, "last"},
+		"unless it is of another resource": {OnEvent, cfn.Started{EksRequest: "id=last", PhysicalResourceID: "next"}, "first"},
+		"or the last try came to none":     {OnEvent, cfn.Started{}, "first"},
+		"a poll keeps what it was handed":  {Poll, cfn.Started{EksRequest: "id=last"}, "first"},
+	} {
+		request := requestOf(t, cfn.Event{RequestType: cfn.Update, Started: cfn.Started{EksRequest: "id=first"}}, tc.phase)
+		assert.Equal(t, tc.want, request.Retrying(Action{Started: tc.last}).handed.Request.ID, reason)
+	}
+}

@@ -234,3 +234,44 @@ func TestCatchingUpWithAnUnrecordedDeployTurnsNoLogOff(t *testing.T) {
 
 	assert.Subset(t, w.settings(), map[string]string{"logs": "api", "public endpoint": "off"})
 }
+
+func TestARollbackWithNothingToUndoOrFindWritesAndListsNothing(t *testing.T) {
+	w := deployed(t, cluster())
+	for _, failed := range []stack.Resource{with(cluster(), `"AttributesRevision": "2"`), cluster(apiLogs, typo)} {
+		require.NoError(t, w.send(w.event(cfn.Update, rollingBack, w.name(), cluster(), failed)))
+
+		assert.Subset(t, []string{"AssumeRole", "DescribeCluster", "DescribeStacks"}, w.operations())
+	}
+}
+
+func TestAnAddonsUpdateThatDoesNotShowYetIsWaitedFor(t *testing.T) {
+	w := deployed(t, cluster(named))
+	require.NoError(t, w.sim.PutAddon("prod", simulator.Addon{Name: "coredns"}))
+	event := w.start(w.event(cfn.Update, updating, "prod", with(cluster(named, upgrade), `"VersionChanges": {"Addons": ["*"]}`), cluster(named)))
+	for !strings.Contains(w.poll(event).WaitingFor, "coredns") {
+		require.True(t, w.sim.AdvanceToNext())
+	}
+	w.sim.Inject(simulator.Fault{Operation: "DescribeUpdate", Err: &simulator.Error{Status: 404, Code: "ResourceNotFoundException"}})
+	w.sim.TakeCalls()
+
+	assert.Contains(t, w.poll(event).WaitingFor, "coredns")
+	assert.False(t, w.hasWritten())
+}
+
+func TestOnlyARejectedVersionGetsTheAdviceToQuoteIt(t *testing.T) {
+	w := newWorld(t, simulator.Options{})
+	w.sim.Deny("CreateCluster")
+
+	assert.NotContains(t, w.rollsBack(stack.Trouble{}, cluster(`"version": "1.3"`)).Reason, "quote")
+}
+
+func TestAddonsThatASettledDeployMovedAreNotMovedAgain(t *testing.T) {
+	const follow = `"VersionChanges": {"Addons": ["*"]}`
+	w := deployed(t, with(cluster(), follow))
+	w.failsWithoutRollback(siblingFails, stack.FromLastGood, with(cluster(apiLogs), `"VersionChanges": {"Addons": ["coredns"]}`))
+	w.sim.TakeCalls()
+
+	w.start(w.event(cfn.Update, updating, w.name(), with(cluster(), follow), with(cluster(), follow)))
+
+	assert.NotContains(t, w.operations(), "ListAddons")
+}

@@ -172,7 +172,7 @@ func (d *decision) withChanges(r resource) resource {
 func (r resource) withTags(change plan.Retag) resource {
 	tags := union(r.tags, change.Set)
 	maps.DeleteFunc(tags, func(key, _ string) bool {
-		return slices.Contains(change.Remove, key) || slices.Contains(change.Tidy, key)
+		return slices.Contains(change.Remove, key)
 	})
 	r.tags, r.record = tags, state.Read(tags)
 	if r.cluster != nil {

@@ -64,10 +64,10 @@ func (d *decision) refuseIfLate() *Action {
 
 // refuseIfLateTwice comes before a change that no later request puts right.
 func (d *decision) refuseIfLateTwice() *Action {
-	if next := d.refuseIfLate(); next != nil || d.stack().Status == unknownStatus {
-		return next
+	if d.stack().Status == unknownStatus {
+		return d.refuseIfLate()
 	}
-	return d.observed.lookAgain(stackCall, 2, shortPause)
+	return cmp.Or(d.refuseIfLate(), d.observed.lookAgain(stackCall, 2, shortPause))
 }
 
 // lookAtRoot returns the root stack, once its status is as expected or has had all its looks.
