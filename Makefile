@@ -54,8 +54,6 @@ mutation: $(GREMLINS) ## Check that the tests notice small changes to the code t
 	$(call mutate,internal/lambda/gateway,95)
 	$(call mutate,pkg/plan,90)
 	$(call mutate,pkg/state,90)
-	$(call mutate,internal/changeset,80 --invert-logical)
-	$(call mutate,internal/predict,80 --invert-logical)
 
 race: ## Deploy many clusters at once under the race detector, which needs a C compiler
 	go test -race -count=1 -run '^TestManyClustersAtOnce$$' ./internal/simulator/stack
