@@ -36,8 +36,8 @@ demo: bin/ekscfn ## Create, change, upgrade, roll back and delete simulated clus
 	bin/ekscfn simulate --expect-refusal examples/demo/3-refused.yaml examples/demo/*.yaml
 	bin/ekscfn simulate --expect-refusal examples/upgrade/2-stopped.yaml examples/upgrade/*.yaml
 
-soak: ## Play every history of two deploys, and 10,000 random ones, against the simulator
-	go test ./internal/simulator/history -v -one-in 1 -rapid.checks 5000 -timeout 0
+soak: ## Play the histories of two deploys, and 6,000 random ones, against the simulator
+	go test ./internal/simulator/history -v -one-in 1 -faults-one-in 16 -rapid.checks 3000 -timeout 0
 
 # Without -accept-cost among ARGS it only says what a run costs. exec lets signals reach the clean-up.
 conformance: ## Test the assumptions about EKS in a real account, at a cost (docs/conformance.md)

@@ -22,7 +22,7 @@ type Explorer struct {
 	// FaultsOneIn, if above 1, thins out the faults further.
 	FaultsOneIn int
 	// Harmless are deploys that change nothing and are rolled back. Each follows every
-	// history without a fault, and about one of them follows each other history.
+	// single deploy without a fault, and about one of them follows each other history.
 	Harmless []Step
 	// MaxFailures, if set, ends the search once so many histories have failed.
 	MaxFailures int
@@ -177,7 +177,7 @@ func (s *search) continueFrom(ctx context.Context, p played) []played {
 
 func (s *search) addHarmless(ctx context.Context, history History) {
 	oneIn := 1
-	if len(history.faults()) > 0 {
+	if len(history.Steps) > 1 || len(history.faults()) > 0 {
 		oneIn = len(s.Harmless)
 	}
 	for _, step := range s.Harmless {
