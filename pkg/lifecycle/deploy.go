@@ -129,7 +129,7 @@ func (r Request) objectionsTo(deploy plan.Plan, live resource) []*refusal.Refusa
 		objection = refusal.New(refusal.InAnotherAccount, live.ref.String(), r.accountOf(r.old), r.accountOf(r.new)).At("AssumeRoleArn")
 	case deploy.Adopts && r.takesOverUnasked(live):
 		objection = refusal.New(refusal.TakeOverUnasked, live.ref.String(), live.ownerLabel())
-	case !deploy.Adopts && live.ownership == anothers && (deploy.HasWork() || r.new.takesOverFrom(live.owner())):
+	case !deploy.Adopts && live.ownership == anothers && (deploy.HasWork() || r.namesOwnerInVain(live)):
 		objection = refusal.New(refusal.OwnedByAnother, live.ref.String(), live.ownerLabel())
 	default:
 		objection = live.unusable()

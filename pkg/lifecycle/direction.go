@@ -2,7 +2,9 @@ package lifecycle
 
 import (
 	"slices"
+	"time"
 
+	"github.com/ekscfn/ekscfn/pkg/cfn"
 	"github.com/ekscfn/ekscfn/pkg/plan"
 	"github.com/ekscfn/ekscfn/pkg/policy"
 	"github.com/ekscfn/ekscfn/pkg/state"
@@ -20,6 +22,16 @@ func weigh(byStatus, byHistory intent, looks int) (what intent, isSure bool) {
 		return toRollBack, byHistory != toDeploy
 	}
 	return deployOrRollback, true // Whether that is worth more looks depends on the plan.
+}
+
+// intentOfHistoryIn doubts a new deploy if the stack's update has already left its record. The reply may
+// be stale then, and the request the rollback of several deploys.
+func (r Request) intentOfHistoryIn(live resource, stack cfn.Stack) intent {
+	isOfThisUpdate := !stack.LastUpdated.IsZero() && !live.record.Request.StartedAt.Before(stack.LastUpdated.Truncate(time.Second))
+	if what := r.intentOfHistory(live); what != toDeploy || !isOfThisUpdate || stack.Status.IsRollback() {
+		return what
+	}
+	return deployOrRollback
 }
 
 // intentOfHistory says whether an Update is a deploy or a rollback, as far as the resource's tags can tell.

@@ -1,6 +1,8 @@
 package lifecycle_test
 
 import (
+	"context"
+	"strings"
 	"testing"
 	"time"
 
@@ -70,4 +72,45 @@ func TestTakingBackARefusedMoveToAnotherAccountReplacesNothing(t *testing.T) {
 	w.succeeds(cluster())
 
 	assert.Len(t, w.sim.Created(), 1)
+}
+
+func TestOneStaleStatusDoesNotFailTheRollbackOfSeveralDeploys(t *testing.T) {
+	first, second, third := cluster(named), cluster(named, tagged), cluster(named, tagged, apiLogs)
+	w := deployed(t, first)
+	for _, next := range []stack.Resource{second, third} {
+		w.sim.Advance(time.Hour)
+		w.Deploy(t.Context(), stack.Trouble{SiblingFails: true, WithoutRollback: stack.FromLastGood}, next)
+	}
+	w.sim.SetStackStatus(w.ID(), updating)
+	w.sim.ChangeStack(w.ID(), func(s *simulator.Stack) { s.LastUpdated = s.LastUpdated.Add(-time.Minute) })
+	rollback := w.event(cfn.Update, rollingBack, "prod", first, third)
+	w.sim.Inject(simulator.Fault{Operation: "DescribeStacks", Stale: true, Times: 1})
+
+	assert.NoError(t, w.send(rollback))
+}
+
+func TestADeployAfterATakeoverThatNeverHappenedIsRefused(t *testing.T) {
+	owner := deployed(t, cluster(named))
+	w := owner.through(owner.provider)
+	w.succeeds(with(cluster(named), observe))
+
+	err := w.send(w.event(cfn.Update, updating, "prod", cluster(named, apiLogs), with(cluster(named, apiLogs), takeOver)))
+
+	assert.ErrorContains(t, err, "belongs to app/Cluster")
+}
+
+func TestARecordThatIsRemovedAsItFinishesIsWrittenAgainWhole(t *testing.T) {
+	w := deployed(t, cluster(named))
+	w.sim.FailNext(simulator.LoggingUpdate)
+	w.sim.SetHooks(simulator.Hooks{After: func(_ context.Context, call simulator.Call) error {
+		if strings.Contains(call.Body, "finished=true") {
+			w.sim.SetHooks(simulator.Hooks{})
+			w.removeTags()
+		}
+		return nil
+	}})
+
+	w.rollsBack(stack.Trouble{}, cluster(named, apiLogs))
+
+	assert.True(t, state.Read(w.sim.Cluster("prod").Tags).IsFinished())
 }

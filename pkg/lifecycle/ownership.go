@@ -66,6 +66,11 @@ func (r Request) takesOverUnasked(live resource) bool {
 	return live.record.Owner.Excludes(r.owner) && !r.new.takesOverFrom(live.record.Owner)
 }
 
+// namesOwnerInVain reports whether a deploy that does not adopt takes the resource for its own because of a TakeOverFrom that has had no effect.
+func (r Request) namesOwnerInVain(live resource) bool {
+	return r.new.takesOverFrom(live.owner()) || r.new.Allows(policy.Update) && r.old.takesOverFrom(live.owner())
+}
+
 // adoptsAnyway reports whether a deploy adopts the resource although its old properties allow Update too.
 // Either it takes up an adoption that failed without a rollback, or it is the first to name the owner in TakeOverFrom.
 func (r Request) adoptsAnyway(w work) bool {

@@ -87,7 +87,9 @@ func (d *decision) unsavedTags(w work) plan.Retag {
 // recordFor returns what the tags lack of the work. The owner is written with each new record.
 func (r Request) recordFor(w work, owner state.Owner) plan.Retag {
 	change := plan.Retag{Set: map[string]string{state.StepTag: w.step.String()}}
-	if recorded := w.live.record.Request; recorded.ID != r.id || recorded.Kind != w.request.Kind {
+	recorded := w.live.record.Request
+	isNew := recorded.ID != r.id || recorded.Kind != w.request.Kind
+	if isNew {
 		maps.Copy(change.Set, w.request.Tags())
 		change.Tidy = state.Leftovers(w.live.tags, change.Set)
 		if owner != "" {
@@ -96,8 +98,8 @@ func (r Request) recordFor(w work, owner state.Owner) plan.Retag {
 			change.Remove = []string{state.OwnerTag}
 		}
 	}
-	// An unchanged owner stays in, since isFirstWrite goes by that.
-	maps.DeleteFunc(change.Set, func(key, value string) bool { return w.live.tags[key] == value && key != state.OwnerTag })
+	// A new record is written whole, since another tool may just have removed the step that this invocation wrote.
+	maps.DeleteFunc(change.Set, func(key, value string) bool { return w.live.tags[key] == value && !isNew })
 	return change
 }
 

@@ -89,7 +89,7 @@ func (i *injector) reach(operation string) (due []Fault) {
 	}
 	i.moments[moment] = situation
 	i.pending = slices.DeleteFunc(i.pending, func(fault Fault) bool {
-		if fault.At == moment {
+		if fault.At == moment && (fault.Kind != StaleStatus || len(situation.staleness()) > 0) {
 			due = append(due, fault)
 			i.world.transcript.printf("    fault: %s", fault)
 		}

@@ -41,11 +41,12 @@ func (s *search) checkFailureDoesNotBlock(ctx context.Context, w *World, history
 }
 
 // isBlockedByLeftover reports whether the first deploy rightly stops the second: it created something
-// that the provider may neither take over nor delete, or it crashed, or was throttled until it had claimed a name. The second
+// that the provider may neither take over nor delete, or a fault kept it from leaving a record. The second
 // deploy's rollback has to end that, unless the tags that said whose the leftover is are gone.
 func (s *search) isBlockedByLeftover(ctx context.Context, w *World, history History) bool {
+	leftNoRecord := slices.ContainsFunc([]FaultKind{FatalCrash, Throttled, StackDenied, StackUnreachable}, history.hasFault)
 	switch first := history.Steps[0]; {
-	case !w.startedCreation[len(w.startedCreation)-2] && !history.hasFault(FatalCrash) && !history.hasFault(Throttled):
+	case !w.startedCreation[len(w.startedCreation)-2] && !leftNoRecord:
 		return false
 	case history.hasFault(TagsRemoved):
 		return true

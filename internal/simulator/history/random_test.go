@@ -118,7 +118,10 @@ func (h *randomHistory) playDeploys(changeInConsole func(next *randomTemplate)) 
 		if !h.Stack.Unsettled() || oneIn(h.r, 2, "start from the last good template") {
 			next = h.deployed
 		}
-		next = next.edited(h.r)
+		if next = next.edited(h.r); next.values()["policy"] == "observe" && !h.isOfProfile() {
+			// Under a new logical ID it would observe a cluster that the old one's Delete removes, unless that is in use.
+			next.chosen["logical ID"] = h.deployed.chosen["logical ID"]
+		}
 		if h.settled && h.Stack.Exists() {
 			changeInConsole(&next)
 		}

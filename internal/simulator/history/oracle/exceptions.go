@@ -114,10 +114,19 @@ func (o *Oracle) excuseOutOfReach(r *request) {
 			o.waive(RoleForgotten)
 		case !reaches(creator.template), !reaches(creator.old): // The record of a replacement is on the old cluster.
 			resource.leakExcusedBy = RoleForgotten
-		case creator.name != r.name && creator.name != r.old.name && (creator.lostTags || o.tagsShowAt.After(creator.Sent)):
+		case creator != r && !r.leadsTo(creator) && (creator.lostTags || o.tagsShowAt.After(creator.Sent)):
 			resource.leakExcusedBy = NameForgotten
 		}
 	}
+}
+
+// leadsTo reports whether a request's properties say where to find what another created. An unmarked profile
+// may be the stack's own, under a role that may not tag, so only the rollback of its replacement can claim it.
+func (r *request) leadsTo(creator *request) bool {
+	if creator.clusterName != "" && creator.target != nil {
+		return r.rollsBack() && r.Event.RequestType == cfn.Update && r.old == creator.template
+	}
+	return creator.name == r.name || creator.name == r.old.name
 }
 
 // successException waives the third invariant for one setting.
@@ -217,7 +226,8 @@ func (w *unsettledWork) restoreException(name, value string, live settings) Exce
 		return NoRecord
 	case w.rollback.stackUnreadable && (followsTemplate || looksLikeNextDeploy && value == w.rollback.settings[name]):
 		return RollbackInDoubt
-	case w.rollback.stackWasBusy && looksLikeNextDeploy && !w.rollback.changed: // It looks like that deploy, cancelled.
+	case w.rollback.stackWasBusy && !w.rollback.changed && (looksLikeNextDeploy || w.lastDeploy().template != w.rollback.old):
+		// The rollback of several deploys looks like a next one that has been cancelled since.
 		return RollbackInDoubt
 	}
 	return ""

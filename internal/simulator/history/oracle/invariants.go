@@ -204,7 +204,11 @@ func (o *Oracle) checkRollbackStep(r *request, activity simulator.Activity) {
 
 // 5. A stack at rest causes no change, other than a deletion that the second invariant demands.
 func (o *Oracle) checkStackAtRestChangesNothing(r *request, deleted *resource, change string) {
-	if r.StackIsAtRest() && (deleted == nil || !deleted.isUnknownToCloudFormation()) && !o.waive(lateException(r)) {
+	switch {
+	case !r.StackIsAtRest(), deleted != nil && deleted.isUnknownToCloudFormation():
+	case !o.waive(lateException(r)):
 		o.Report(RestIsQuiet, "%s %s while its stack was at rest", r, change)
+	case r.target != nil && r.target.foundBeforeSkip == nil: // It is now as if its rollback had skipped the resource.
+		r.target.foundBeforeSkip, r.target.tried = r.before, append(r.target.tried, r.template)
 	}
 }

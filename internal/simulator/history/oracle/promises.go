@@ -44,6 +44,7 @@ func (o *Oracle) checkDeleteFailedForAReason(r *request) {
 	}
 	for _, resource := range o.resources {
 		if (resource == r.target || resource.isUnknownToCloudFormation()) && !resource.deleted && o.isUndeletable(resource) {
+			o.waive(Undeletable)
 			return
 		}
 	}
