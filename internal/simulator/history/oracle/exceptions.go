@@ -211,8 +211,8 @@ func (w *unsettledWork) restoreException(name, value string, live settings) Exce
 		return ""
 	}
 	// The provider is not told when a deploy fails after its own request has succeeded,
-	// so the next deploy's record replaces that one's.
-	recordReplaced := slices.ContainsFunc(w.deploys[:len(w.deploys)-1], (*request).endedInSuccess)
+	// so the next deploy's record replaces that one's. It also replaces the record which showed that a deploy wrote nothing.
+	recordReplaced := slices.ContainsFunc(w.deploys[:len(w.deploys)-1], func(r *request) bool { return r.endedInSuccess() || !r.wrote })
 	foundLater := slices.ContainsFunc(w.deploys, func(r *request) bool { return r.before[name] == value || r.before[changingPrefix+name] == value })
 	tookRiskyStep := isRisky(name, w.found, live) && isRisky(name, w.rollback.before.withPendingChanges(), live)
 	followsTemplate := value == w.rollback.settings[name] && !tookRiskyStep

@@ -187,7 +187,11 @@ func (o *Oracle) checkRollbackRestores(restored *resource) {
 			continue
 		}
 		for _, value := range live.currentAndPending(name) {
-			if want := work.restoredValues(name); !slices.Contains(want, value) && !o.waive(work.restoreException(name, value, live.settings)) {
+			switch want := work.restoredValues(name); {
+			case slices.Contains(want, value):
+			case o.waive(work.restoreException(name, value, live.settings)):
+				restored.untagged = restored.untagged || !work.rollback.wrote // Its last record is the deploy's.
+			default:
 				o.Report(RollbackRestores, "%s of %s is %q after the rollback, but was %q", name, restored, value, want[0])
 			}
 		}
