@@ -134,7 +134,8 @@ func (r *request) successException(answered *resource, name string) Exception {
 	if answered.createdBy == r {
 		return ""
 	}
-	isOutOfReach := isRisky(name, r.before, r.settings) || cannotGoBack(name, r.before, r.settings)
+	endsLogs := name == "logs" && !includes(r.settings[name], r.before[name]) // They may be someone's audit trail.
+	isOutOfReach := endsLogs || isRisky(name, r.before, r.settings) || cannotGoBack(name, r.before, r.settings)
 	mayBeAnotherToolsTag := isTag(name) && r.settings[name] == ""
 	switch {
 	case name == encryptionKey && answered == r.target && r.before[name] != "none" && strings.Contains(r.before[name]+r.settings[name], "alias/"):
