@@ -51,6 +51,10 @@ func TestANewLogicalIDDoesNotReplaceAClusterInUse(t *testing.T) {
 		"ReplaceOnChanges is no help": {arrange: inUse, new: with(cluster(), `"ReplaceOnChanges": ["name"]`), refusal: "workers"},
 		"the role cannot read it":     {arrange: func(w *world) { w.sim.LimitToClusters("next") }, new: cluster(next), refusal: "could not be read"},
 		"nor can another account's":   {arrange: func(w *world) { require.NoError(t, w.sim.Remove("prod")) }, new: with(cluster(), otherAccount), refusal: "could not be read"},
+		"one reply is too slow": {refusal: "workers", arrange: func(w *world) {
+			inUse(w)
+			w.sim.Inject(simulator.Fault{Operation: "DescribeStacks", Times: 3, TimeOut: true})
+		}},
 		"CloudFormation is throttled": {refusal: "workers", arrange: func(w *world) {
 			inUse(w)
 			w.sim.Inject(simulator.Fault{Operation: "ListStackResources", Times: 80, Err: simulator.Throttled()})
@@ -492,4 +496,25 @@ func TestADeleteAlsoRemovesAReplacementThatLeftNoRecord(t *testing.T) {
 	assert.Empty(t, w.delete())
 
 	assert.Empty(t, w.clustersAtRest())
+}
+
+func TestADeleteSparesAnUntaggedClusterThatItsPropertiesCannotHaveMade(t *testing.T) {
+	const deletesOnly, foreignRole = `"ManagementPolicies": ["Observe", "Create", "Delete"]`, `"roleArn": "arn:aws:iam::444455556666:role/a"`
+	for reason, tc := range map[string]struct {
+		resource stack.Resource
+		isKept   bool
+	}{
+		"an observer was refused another name": {with(cluster(next), deletesOnly), true},
+		"it has the stated name":               {with(cluster(named), deletesOnly), false},
+		"a rename failed":                      {cluster(next), false},
+		"its role is in another account":       {cluster(named, foreignRole), true},
+		"the role is no ARN":                   {cluster(named, `"roleArn": "typo"`), false},
+	} {
+		w := deployed(t, cluster(named))
+		w.removeTags()
+
+		require.NoError(t, w.send(w.event(cfn.Delete, "DELETE_IN_PROGRESS", "prod", tc.resource)))
+
+		assert.Equal(t, tc.isKept, len(w.sim.Deleted()) == 0, reason)
+	}
 }

@@ -17,6 +17,10 @@ func (d *decision) deploy(live resource) *Action {
 	if d.hasMadeUpID() && !live.exists() {
 		return d.createOrAttach() // It is another try at a Create that failed without a rollback.
 	}
+	if d.revertsFailure(d.lastRequestTo(live)) && live.ownership.allowsChanges() {
+		d.report.Plan.Action = plan.None
+		return d.doNothing(live, state.Update)
+	}
 	w := d.newDeploy(live)
 	deploy, next := d.planAndCheck(&w)
 	isRefused := next != nil && next.Verb == Refuse && next.Cause == nil
@@ -24,7 +28,7 @@ func (d *decision) deploy(live resource) *Action {
 		return next
 	}
 	if d.stage == startedByOlderHandler && (isRefused || deploy.SwitchesResource()) {
-		return d.doNothing(live) // That onEvent has made the replacement, or saw no reason to refuse.
+		return d.doNothing(live, state.Update) // That onEvent has made the replacement, or saw no reason to refuse.
 	}
 	switch doubt := d.stopIfInDoubt(deploy, next, live); {
 	case doubt != nil:

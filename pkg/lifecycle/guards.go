@@ -67,9 +67,12 @@ func (d *decision) findOtherHolder(live resource) (string, *Action) {
 	if live.cluster == nil || live.status == deleting {
 		return "", nil
 	}
-	// A nested stack that leaves is being deleted, while its root cleans up.
-	if next := d.refuseIfLate(); next != nil || !d.stack().Status.IsUpdating() && d.stack().RootID == "" {
+	if next := d.refuseIfLate(); next != nil {
 		return "", next
+	}
+	// A nested stack that leaves is being deleted, while its root cleans up.
+	if !d.stack().Status.IsUpdating() && d.stack().RootID == "" {
+		return "", nil
 	}
 	if signs, next := d.signsOfUse(live); signs == "" {
 		return "", next

@@ -275,3 +275,54 @@ func TestAddonsThatASettledDeployMovedAreNotMovedAgain(t *testing.T) {
 
 	assert.NotContains(t, w.operations(), "ListAddons")
 }
+
+func TestRestoringTheTemplateAfterARefusalChangesNothing(t *testing.T) {
+	good := cluster(office)
+	for reason, refused := range map[string]stack.Resource{
+		"a misspelt key hid a setting": cluster(`"resourcesVpcConfig": {"publicAccessCidr": "8.8.8.0/24"}`),
+		"a pause had a typo":           with(cluster(office, typo), `"ManagementPolicies": []`),
+		"a change was too large":       cluster(newOffice, `"version": "1.35"`),
+	} {
+		w := deployed(t, good)
+		w.drift(func(c *types.Cluster) { c.ResourcesVpcConfig.PublicAccessCidrs = []string{"8.8.8.8/32"} })
+		w.failsWithoutRollback(stack.Trouble{}, stack.FromFailed, refused)
+
+		w.succeeds(good)
+
+		assert.Empty(t, w.updates(), reason)
+	}
+}
+
+func TestNoDeployReplacesAClusterForWhatAnUnrecordedOneMayHaveLeft(t *testing.T) {
+	const listed = `"ReplaceOnChanges": ["name", "resourcesVpcConfig.securityGroupIds"]`
+	for reason, templates := range map[string][2]stack.Resource{
+		"a group from the console": {cluster(tagged), cluster(tagged)},
+		"a name that never was":    {cluster(named), cluster()},
+	} {
+		w := deployed(t, with(cluster(), listed))
+		w.drift(func(c *types.Cluster) { c.ResourcesVpcConfig.SecurityGroupIds = []string{"sg-0a"} })
+		w.denyOnce("DescribeCluster")
+		w.denyOnce("DescribeCluster")
+		w.failsWithoutRollback(stack.Trouble{}, stack.FromFailed, with(templates[0], listed))
+		w.sim.ClearFaults()
+
+		w.succeeds(with(templates[1], listed))
+
+		assert.Empty(t, w.sim.Deleted(), reason)
+	}
+}
+
+func TestADeleteWithAMisspeltPolicyKeepsTheCluster(t *testing.T) {
+	for isKept, resources := range map[bool][]stack.Resource{
+		true:  {with(cluster(), `"DeletionPolcy": "Orphan"`), with(cluster(), `"managmentPolicies": []`), cluster(`"DeletionPolicy": "Orphan"`)},
+		false: {cluster(`"deletionProtecton": "false"`)},
+	} {
+		for _, resource := range resources {
+			w := deployed(t, cluster())
+
+			require.NoError(t, w.send(w.event(cfn.Delete, "DELETE_IN_PROGRESS", w.name(), resource)))
+
+			assert.Equal(t, isKept, len(w.sim.Deleted()) == 0, resource.Properties)
+		}
+	}
+}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	"github.com/ekscfn/ekscfn/pkg/cfn"
-	"github.com/ekscfn/ekscfn/pkg/plan"
 	"github.com/ekscfn/ekscfn/pkg/policy"
 	"github.com/ekscfn/ekscfn/pkg/state"
 )
@@ -27,7 +26,7 @@ const (
 // ownershipOf judges a resource that exists.
 func (r Request) ownershipOf(live resource) ownership {
 	switch owner := live.owner(); {
-	case owner == "" && !r.isStrangersProfile(live):
+	case owner == "" && !r.isStrangers(live):
 		return untagged
 	case !owner.Is(r.owner):
 		return anothers
@@ -37,12 +36,11 @@ func (r Request) ownershipOf(live resource) ownership {
 	return ours
 }
 
-// isStrangersProfile judges a profile without an owner. A profile cannot change, so one that has a stated name
-// and fits neither template is not this resource's, unless an earlier request has recorded itself on it.
-func (r Request) isStrangersProfile(live resource) bool {
-	fits := func(p properties) bool { return p.profile != nil && plan.Describes(p.profile, live.profile) }
+// isStrangers judges a resource without an owner. One that neither template
+// can stand for is not this resource's, unless an earlier request has recorded itself on it.
+func (r Request) isStrangers(live resource) bool {
 	isRecorded := live.record.Request.ID != "" && r.wroteRecordOf(live)
-	return live.profile != nil && r.new.name == live.ref.Profile && !isRecorded && !fits(r.new) && !fits(r.old)
+	return !isRecorded && !r.new.mayStandFor(live) && (r.RequestType != cfn.Update || !r.old.mayStandFor(live))
 }
 
 // ownerLabel names the owner of a resource that is another's.

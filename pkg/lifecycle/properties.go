@@ -37,6 +37,8 @@ type properties struct {
 type resourceKind interface {
 	ref(name string) Ref
 	createInput(name string, tags map[string]string) any
+	// mayStandFor is false for a namesake that cannot have been made from these properties.
+	mayStandFor(live resource) bool
 	// planDeploy and planRollback lead to these properties.
 	planDeploy(old properties, live resource, history plan.History, addons inventory.Inventory) plan.Plan
 	planRollback(old properties, live resource, history plan.History) plan.Plan
@@ -67,6 +69,12 @@ func (k clusterKind) createInput(name string, tags map[string]string) any {
 	input := k.spec.CreateRequest()
 	input.Name, input.Tags = &name, tags
 	return &input
+}
+
+// A cluster's role is in the cluster's own account.
+func (k clusterKind) mayStandFor(live resource) bool {
+	stated, actual := accountIn(aws.ToString(k.spec.Config.RoleArn)), accountIn(aws.ToString(live.cluster.RoleArn))
+	return stated == "" || actual == "" || stated == actual
 }
 
 func (k clusterKind) planDeploy(old properties, live resource, history plan.History, addons inventory.Inventory) plan.Plan {
@@ -103,6 +111,11 @@ func (k profileKind) createInput(name string, tags map[string]string) any {
 	input := k.spec.Config
 	input.FargateProfileName, input.Tags = &name, tags
 	return &input
+}
+
+// A profile cannot change, and only a stated name can be another's too.
+func (k profileKind) mayStandFor(live resource) bool {
+	return aws.ToString(k.spec.Config.FargateProfileName) != live.ref.Profile || plan.Describes(k.spec, live.profile)
 }
 
 func (k profileKind) planDeploy(old properties, live resource, history plan.History, _ inventory.Inventory) plan.Plan {

@@ -1,10 +1,12 @@
 package lifecycle
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/ekscfn/ekscfn/pkg/cfn"
 	"github.com/ekscfn/ekscfn/pkg/inventory"
+	"github.com/ekscfn/ekscfn/pkg/policy"
 	"github.com/ekscfn/ekscfn/pkg/preflight"
 	"github.com/ekscfn/ekscfn/pkg/state"
 )
@@ -28,6 +30,9 @@ func (r Request) policiesAllowDeletion() bool {
 
 // reasonToDeleteNamed judges the resource that has a Delete's physical ID. If that has to stay, it says why.
 func (r Request) reasonToDeleteNamed(live resource) (reason reasonToDelete, objection string) {
+	// Without a rollback, a Delete may carry the properties of a deploy that was refused.
+	adoptionWasRefused := live.record.Request.Adopted && r.wroteRecordOf(live)
+	onlyObservedIt := !r.new.Allows(policy.Update) && cmp.Or(r.new.name, live.ref.name()) != live.ref.name()
 	switch {
 	case !r.policiesAllowDeletion():
 		return noReason, "the policies keep it"
@@ -35,8 +40,8 @@ func (r Request) reasonToDeleteNamed(live resource) (reason reasonToDelete, obje
 		return noReason, "it belongs to " + live.ownerLabel()
 	case r.wasSentBefore(live.createdAt), r.EksCreatedAt != "" && r.EksCreatedAt != live.creationTime():
 		return noReason, "it was created after this request was sent"
-	case live.ownership == untagged && live.record.Request.Adopted && r.wroteRecordOf(live):
-		return noReason, "this stack's adoption of it never went ahead"
+	case live.ownership == untagged && (adoptionWasRefused || onlyObservedIt):
+		return noReason, "this stack has only ever observed it"
 	}
 	return namedByDelete, ""
 }

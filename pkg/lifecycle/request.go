@@ -110,9 +110,13 @@ func (r Request) RoleFor(ref Ref) eksclient.Role {
 
 // accountOf returns the account in which properties act. Without a role that is the function's, taken to be the stack's.
 func (r Request) accountOf(p properties) string {
-	role, _ := arn.Parse(spec.OrZero(p.Common).AssumeRoleArn)
-	stack, _ := arn.Parse(r.StackID)
-	return cmp.Or(role.AccountID, stack.AccountID)
+	return cmp.Or(accountIn(spec.OrZero(p.Common).AssumeRoleArn), accountIn(r.StackID))
+}
+
+// accountIn returns "" for a text that is no ARN.
+func accountIn(text string) string {
+	parsed, _ := arn.Parse(text)
+	return parsed.AccountID
 }
 
 func (r Request) changesAccount() bool {

@@ -31,11 +31,25 @@ func (d *decision) readStack() (cfn.StackStatus, *Action) {
 		return unknownStatus, d.observed.read(stackCall)
 	case reply.Err == nil:
 		return reply.Stack.Status, nil
-	case eksclient.AsksToTryLater(reply.Err), len(d.observed.repliesTo(stackCall)) > 1: // It could be read a moment ago.
+	case eksclient.AsksToTryLater(reply.Err), len(d.stackStatuses()) > 0: // It could be read a moment ago.
 		return unknownStatus, d.failed("read the stack's status", reply.Err)
+	case meansNotYet(reply.Err) && d.RequestType != cfn.Update: // One slow reply must not turn off the checks on a new logical ID.
+		if next := d.observed.lookAgain(stackCall, 2, 0); next != nil {
+			return unknownStatus, next
+		}
 	}
 	d.started.EksStackUnreadable = true
 	return unknownStatus, nil
+}
+
+// stackStatuses returns the statuses that the stack has been seen in, in order.
+func (d *decision) stackStatuses() (statuses []cfn.StackStatus) {
+	for _, reply := range d.observed.repliesTo(stackCall) {
+		if reply.Err == nil {
+			statuses = append(statuses, reply.Stack.Status)
+		}
+	}
+	return statuses
 }
 
 // lookAtStackAgain returns nil once the stack has had all its looks.
@@ -48,15 +62,15 @@ func (d *decision) refuseIfLate() *Action {
 	if status, next := d.readStack(); status == unknownStatus {
 		return next
 	}
-	replies := d.observed.repliesTo(stackCall)
-	isAwaited := func(reply Result) bool { return d.intent.isAwaitedIn(reply.Stack.Status, d.RequestType) }
-	against := slices.DeleteFunc(slices.Clone(replies), isAwaited)
-	switch last := len(replies) - 1; {
+	seen := d.stackStatuses()
+	isAwaited := func(status cfn.StackStatus) bool { return d.intent.isAwaitedIn(status, d.RequestType) }
+	against := slices.DeleteFunc(slices.Clone(seen), isAwaited)
+	switch last := len(seen) - 1; {
 	case d.wasSentBefore(d.stack().LastUpdated):
 		return refuse(refusal.New(refusal.Superseded))
-	case len(against) == 0, isAwaited(replies[last]) && isAwaited(replies[last-1]):
+	case len(against) == 0, isAwaited(seen[last]) && isAwaited(seen[last-1]):
 		return nil
-	case isAwaited(replies[last]) || len(against) < looksAtStack:
+	case isAwaited(seen[last]) || len(against) < looksAtStack:
 		return &Action{Verb: Read, Calls: []Call{stackCall}, Pause: pauseBetweenLooks}
 	}
 	return refuse(refusal.New(refusal.Late, string(d.stack().Status)))

@@ -67,7 +67,7 @@ func (d *decision) begin(live resource) *Action {
 		if next != nil {
 			return next
 		}
-		what, isSure := weigh(intentOfStatus(status), d.intentOfHistoryIn(live, d.stack()), len(d.observed.repliesTo(stackCall)))
+		what, isSure := weigh(intentOfStatus(status), d.intentOfHistoryIn(live, d.stack()), len(d.stackStatuses()))
 		if d.conclude(what); !isSure {
 			return d.lookAtStackAgain()
 		}

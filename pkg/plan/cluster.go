@@ -33,7 +33,7 @@ func Cluster(request Request) Plan {
 	}
 	d, rules := request.diff(), request.rules()
 	if request.History.OldMayNotBeApplied {
-		d.catchUpWithOld(request.New.VersionChanges)
+		d.catchUpWithOld(request.New)
 	}
 	return rules.plan(d, func() Plan { return request.update(d, rules) })
 }

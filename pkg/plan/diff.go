@@ -37,7 +37,8 @@ func (d *diff) putInPlay(stated spec.Settings) {
 	// Dropping a name or a version that an unsettled deploy never applied asks for nothing.
 	found := d.history.Found
 	d.inPlay = slices.DeleteFunc(d.inPlay, func(path string) bool {
-		return d.leavesOpen(path) && found.has(path) && !found.confirms(path, d.old[path])
+		wasNeverApplied := found.has(path) && !found.confirms(path, d.old[path]) || path == spec.Name && d.old[path] != d.live[path]
+		return d.leavesOpen(path) && wasNeverApplied
 	})
 	d.addToPlay(d.carriedOver())
 }
@@ -85,19 +86,21 @@ func (d diff) route(versions spec.VersionChanges) route {
 }
 
 // catchUpWithOld puts in play what the old template may have failed to apply. Nothing
-// tells that from drift, so it leaves out any change that would expose the cluster or turn a log off.
-func (d *diff) catchUpWithOld(versions spec.VersionChanges) {
+// tells that from drift, so it leaves out any change that would expose or replace the cluster, or turn a log off.
+func (d *diff) catchUpWithOld(cluster *spec.Cluster) {
 	everything := *d
 	everything.inPlay = slices.DeleteFunc(differences(d.live, d.new), func(path string) bool {
 		mayBeAnotherToolsTag := isTag(path) && d.new[path] == ""
 		turnsLogOff := path == spec.Logging && slices.ContainsFunc(d.live.List(path), func(log string) bool { return !slices.Contains(d.new.List(path), log) })
 		return d.leavesOpen(path) || mayBeAnotherToolsTag || turnsLogOff
 	})
-	r := everything.route(versions)
+	r := everything.route(cluster.VersionChanges)
 	r.allows = func(step Step) bool { return !step.Exposes() }
 	steps, _ := r.steps()
 	for _, step := range steps {
-		d.addToPlay(step.paths())
+		if len(below(step.paths(), cluster.ReplaceOnChanges...)) == 0 {
+			d.addToPlay(step.paths())
+		}
 	}
 	d.addToPlay(below(everything.inPlay, spec.Name, spec.RoleArn)) // These cannot drift.
 }

@@ -177,8 +177,12 @@ func statesConfig(properties map[string]any) bool {
 	return false
 }
 
+// concernsPolicy includes a policy whose key is misspelt or misplaced.
 func concernsPolicy(err *field.Error) bool {
-	return strings.HasPrefix(err.Field, "ManagementPolicies") || strings.HasPrefix(err.Field, "DeletionPolicy")
+	key := err.Field[strings.LastIndex(err.Field, ".")+1:]
+	return slices.ContainsFunc([]string{"ManagementPolicies", "DeletionPolicy"}, func(name string) bool {
+		return strings.HasPrefix(err.Field, name) || resembles(key, name)
+	})
 }
 
 // PolicyIsReadable reports whether the policies are what the user wrote, rather

@@ -45,9 +45,12 @@ func properPath(key string) string {
 
 // Nearest returns the known name that a misspelt word is most like.
 func Nearest(word string, known []string) string {
+	return slices.MinFunc(known, func(a, b string) int { return distance(word, a) - distance(word, b) })
+}
+
+func resembles(word, name string) bool { return distance(word, name) <= 3 }
+
+func distance(word, name string) int {
 	const longestName = 128 // The distance costs time in proportion to the word's length.
-	word = strings.ToLower(word[:min(len(word), longestName)])
-	return slices.MinFunc(known, func(a, b string) int {
-		return levenshtein.ComputeDistance(word, strings.ToLower(a)) - levenshtein.ComputeDistance(word, strings.ToLower(b))
-	})
+	return levenshtein.ComputeDistance(strings.ToLower(word[:min(len(word), longestName)]), strings.ToLower(name))
 }

@@ -145,6 +145,26 @@ func TestWhatCannotBeReadIsAGapUnlessItIsWorthAnotherTry(t *testing.T) {
 	}
 }
 
+func TestAKeyThatOnlyTheNewTemplateHasCannotBeJudgedByTheOld(t *testing.T) {
+	f := newFamily(simulator.Options{OldTemplateDuringUpdate: true}, "Resources: {Secrets: {}}", "Resources: {DeepKey: {}}")
+	path, lacksNewTemplate := f.read(t).UnretainedKey("5678")
+	assert.Empty(t, path)
+	assert.True(t, lacksNewTemplate)
+
+	for status, want := range map[string]bool{"UPDATE_IN_PROGRESS": true, "UPDATE_COMPLETE": false} {
+		f.sim.ChangeStack(f.inner, func(s *simulator.Stack) {
+			s.Status, s.ChangeSetID, s.Template = status, "change-set", "Resources: {DeepKey: {}}"
+		})
+		assert.Equal(t, want, f.read(t).Stacks[1].OfChangeSet != nil, "only a running update's change set counts")
+	}
+}
+
+func TestNoTemplateIsReadForStacksWithoutAClusterOrAKey(t *testing.T) {
+	f := newFamily(simulator.Options{}, "Resources: {}", "")
+	f.sim.ChangeStack(f.root, func(s *simulator.Stack) { s.Resources = s.Resources[:1] })
+	assert.Nil(t, f.read(t).Stacks[0].Shown)
+}
+
 func TestWhichOtherResourcesStandForACluster(t *testing.T) {
 	f := newFamily(simulator.Options{}, "Resources: {Inner: {}}", "Resources: {Deep: {}}")
 	tree := f.read(t)
