@@ -95,3 +95,18 @@ func TestAReasonLeavesRoomInTheResponse(t *testing.T) {
 	assert.InDelta(t, 2399, len(err.Error()), 1)
 	assert.True(t, utf8.ValidString(err.Error()))
 }
+
+func TestARequestIsCalledLateOnlyAfterTenSeconds(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) { // Its clock is virtual.
+		sim, event := simulator.New(simulator.Options{}), mockEvent(cfn.Create, parse(minimal), nil)
+		event.StackID = sim.NewStackID("app")
+		sim.SetStackStatus(event.StackID, "CREATE_COMPLETE")
+		delete(event.ResourceProperties, "AssumeRoleArn")
+		began := time.Now()
+
+		_, err := handler.New(eksclient.New(sim.AWSConfig()), handler.Options{}).OnEvent(t.Context(), event)
+
+		assert.ErrorContains(t, err, "no longer waits")
+		assert.InDelta(t, 10, time.Since(began).Seconds(), 0.1)
+	})
+}

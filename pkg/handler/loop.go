@@ -90,8 +90,9 @@ func (i *invocation) pause(ctx context.Context, length time.Duration) {
 	if length == 0 || i.isPreview {
 		return
 	}
+	scale := i.options.RetryPause.Seconds() / defaultRetryPause.Seconds()
 	select {
-	case <-time.After(length / defaultRetryPause * i.options.RetryPause):
+	case <-time.After(time.Duration(scale * float64(length))):
 	case <-ctx.Done():
 	}
 }
