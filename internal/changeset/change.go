@@ -2,6 +2,7 @@ package changeset
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -123,8 +124,24 @@ func (s *Set) decideFate(path string) Fate {
 
 // awaitsNewName reports whether an update that failed was to rename a role, and did not get to it.
 func (s *Set) awaitsNewName(r *template.Resource) bool {
-	name := r.Properties.Get("RoleName")
-	return s.stack.IsUnfinished && r.Type == RoleType && name.Kind != template.Absent && !name.Is(s.stack.Resources[r.LogicalID].PhysicalID)
+	return s.stack.IsUnfinished && r.Type == RoleType && !s.HasName(r.LogicalID, r.Properties.Get("RoleName"))
+}
+
+// HasName reports whether a deployed resource's physical ID is a name or, if that is absent, a generated one.
+func (s *Set) HasName(path string, name *template.Value) bool {
+	if id := s.stack.Resources[path].PhysicalID; name.Kind != template.Absent {
+		return name.Is(id)
+	}
+	return mayBeGeneratedFor(path, s.stack.Resources[path].PhysicalID)
+}
+
+// generatedName ends with the start of a logical ID and a random part.
+var generatedName = regexp.MustCompile(`(?:^|-)([a-z0-9]+)-[a-z0-9]{12,32}$`)
+
+func mayBeGeneratedFor(path, name string) bool {
+	_, logicalID := project.Split(strings.ToLower(path))
+	match := generatedName.FindStringSubmatch(strings.ToLower(name))
+	return match != nil && strings.HasPrefix(logicalID, match[1])
 }
 
 // mayReplace picks the properties of a type that are not sure to change in place.

@@ -92,8 +92,9 @@ func (s *Set) sourceOf(nested *template.Resource) string {
 }
 
 // isUnchanged reports whether a resource that cannot be opened is given the same as before.
+// After an update that failed, the old template does not show what it was given.
 func (s *Set) isUnchanged(c Change) bool {
-	if c.Old.Type != c.New.Type || !template.Same(c.Old.Exists, c.New.Exists) {
+	if s.stack.IsUnfinished || c.Old.Type != c.New.Type || !template.Same(c.Old.Exists, c.New.Exists) {
 		return false
 	}
 	if location := project.Location(c.New); project.IsNestedStack(c.Old.Type) && len(location.Choices) == 0 {
@@ -122,7 +123,7 @@ func (s *Set) MayUse(path string) *template.Value {
 // isSameRemoteFile is false for a local path, even one that Rain uploads, since that
 // file changes under its name. So does one in S3 whose source has changed.
 func (s *Set) isSameRemoteFile(path string, location *template.Value) bool {
-	return template.Same(project.Location(s.Old.Resource(path)), location) && !project.IsLocal(location) &&
+	return !s.stack.IsUnfinished && template.Same(project.Location(s.Old.Resource(path)), location) && !project.IsLocal(location) &&
 		!strings.Contains(location.Text, "Rain::") && !s.sources.differAt(path)
 }
 

@@ -42,6 +42,8 @@ type Loss struct {
 	ids     []string
 	name    *template.Value
 	account string
+	// unlessItIs holds the ARN that a role has if an unfinished update has no new Path in store for it.
+	unlessItIs string
 }
 
 // Losses lists the keys and roles that are deleted, replaced or disabled, or may be.
@@ -53,13 +55,22 @@ func (s *Set) findLosses() (losses []Loss) {
 	account := s.stack.Pseudo["AWS::AccountId"]
 	for _, path := range s.Paths(isKeyOrRole) {
 		c := s.change(path, only("Enabled"))
-		if action, certainty := s.lossOf(c); certainty != No {
-			ids := []string{s.OldAttribute(path, "").Text, s.OldAttribute(path, "Arn").Text}
-			losses = append(losses, Loss{path, c.Old.Type, action, certainty, ids, s.Old.Resource(path).Properties.Get("RoleName"), account})
+		action, certainty := s.lossOf(c)
+		loss := Loss{Path: path, Action: action, Certainty: certainty, account: account}
+		if certainty == No && s.stack.IsUnfinished && c.Old != nil && c.New != nil && c.Old.Type == RoleType && !c.IsRetained {
+			loss.Action, loss.Certainty, loss.unlessItIs = plan.Replace, Maybe, s.OldAttribute(path, "Arn").Text
+		}
+		if loss.Certainty != No {
+			loss.Type, loss.name = c.Old.Type, s.Old.Resource(path).Properties.Get("RoleName")
+			loss.ids = []string{s.OldAttribute(path, "").Text, s.OldAttribute(path, "Arn").Text}
+			losses = append(losses, loss)
 		}
 	}
 	for _, gap := range s.Undeclared(isKeyOrRole) {
-		losses = append(losses, Loss{gap.Path, gap.Type, plan.Delete, Maybe, []string{s.stack.Resources[gap.Path].PhysicalID}, &template.Value{}, account})
+		losses = append(losses, Loss{
+			Path: gap.Path, Type: gap.Type, Action: plan.Delete, Certainty: Maybe,
+			ids: []string{s.stack.Resources[gap.Path].PhysicalID}, name: &template.Value{}, account: account,
+		})
 	}
 	return losses
 }

@@ -48,7 +48,7 @@ func changedMacro(path string, sites ...*macroSite) Gap {
 }
 
 func (s *Set) isSameSite(before, after *macroSite, old, updated *project.Instance) bool {
-	return s.haveSameInputs(before, after) && (!after.readsTemplate || !s.templateContextChanges(after, old, updated))
+	return !s.stack.IsUnfinished && s.haveSameInputs(before, after) && (!after.readsTemplate || !s.templateContextChanges(after, old, updated))
 }
 
 // macroWithinChanges reports whether a macro writes part of a resource that both sides have, and is given something else.

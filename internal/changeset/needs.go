@@ -91,7 +91,7 @@ func arnsIn(v *template.Value) *template.Value {
 
 // Breaks says whether the loss takes away what is needed.
 func (l Loss) Breaks(need Need) Certainty {
-	if need.isKey != isKey(l.Type) || !project.MayBeSame(l.account, need.account) {
+	if need.isKey != isKey(l.Type) || !project.MayBeSame(l.account, need.account) || l.unlessItIs != "" && need.value.Is(l.unlessItIs) {
 		return No
 	}
 	return min(l.isNamedBy(need.value), l.Certainty, need.certainty)
@@ -110,23 +110,18 @@ func (l Loss) isNamedBy(value *template.Value) Certainty {
 	return No
 }
 
-var (
-	keyOrAlias = regexp.MustCompile(`(^|:)(key|alias)/`)
-	// generatedName ends with the start of a logical ID and a random part.
-	generatedName = regexp.MustCompile(`-([a-z0-9]+)-[a-z0-9]{12,13}$`)
-)
+var keyOrAlias = regexp.MustCompile(`(^|:)(key|alias)/`)
 
 // mayBeSpelled reports whether an ARN's text may name the resource. Nothing suggests that of a name that comes from outside as a whole.
 func (l Loss) mayBeSpelled(pattern string) bool {
 	name, isIDUnknown := pattern[strings.LastIndex(pattern, "/")+1:], strings.HasPrefix(l.ids[0], "${")
-	switch _, logicalID := project.Split(strings.ToLower(l.Path)); {
+	switch {
 	case strings.Trim(name, template.Wildcard) == "":
 		return false
 	case isKey(l.Type):
 		return isIDUnknown && keyOrAlias.MatchString(pattern)
 	case l.name.Kind == template.Absent:
-		match := generatedName.FindStringSubmatch(name)
-		return isIDUnknown && match != nil && strings.HasPrefix(logicalID, match[1])
+		return isIDUnknown && mayBeGeneratedFor(l.Path, name)
 	}
 	return strings.Contains(pattern, "role/") && template.MayMatch(name, strings.ToLower(l.name.Pattern()))
 }

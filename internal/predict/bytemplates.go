@@ -62,9 +62,10 @@ func (c *resourceChange) replace() plan.Action {
 	return plan.Replace
 }
 
+// keepsName is false for an undecided Fn::If, which may choose no name.
 func (c *resourceChange) keepsName() bool {
 	name := changeset.NameOf(c.updated)
-	return name.Kind != template.Absent && template.Same(changeset.NameOf(c.old), name)
+	return name.Kind != template.Absent && len(name.Choices) == 0 && template.Same(changeset.NameOf(c.old), name)
 }
 
 // updateInPlace shows the changes as the EKS updates that they need. What ekscfn

@@ -231,9 +231,18 @@ func TestAStackThatFailedInExpressMode(t *testing.T) {
 	// The next deploy does what the failed one did not get to, although both templates agree.
 	failedWith(edit{"role/cluster", "role/other"}).expect(t, cli.Unknown, "app: none; Cluster: unknown", "The deploy that failed")
 	run(t, "--stack", "app").expect(t, cli.OK, "Cluster: none", `"drift"`)
+	failedWith(edit{"#config", "name: other"}).expect(t, cli.Unknown, "app: none; Cluster: unknown", "The deploy that failed")
+	hidden := edit{"#property", "ReplaceOnChanges: [bootstrapSelfManagedAddons]"}
+	failedWith(hidden).expect(t, cli.OK, "app: none; Cluster: none", "")
+	failedWith(hidden.and("#config", "bootstrapSelfManagedAddons: false")).expect(t, cli.Unknown, "app: none; Cluster: unknown", "")
+	failedWith(edit{"#resource", "Other: {Type: Custom::EksCluster}"}).expect(t, cli.Unknown, "app: none; Other: unknown; Cluster: none", "")
+	failedWith(edit{"#resource", "Fn::Transform: {Name: Company}"}).expect(t, cli.Unknown, "app: none; Cluster: none; Fn::Transform: unknown", "")
 	role := simulator.StackResource{LogicalID: "Role", PhysicalID: "cluster", Type: "AWS::IAM::Role"}
 	withRole := edit{"#resource", roleResource}
 	failedWith(withRole, role).expect(t, cli.OK, "app: none; Cluster: none", "")
 	failedWith(withRole.and(roleRenamed...)).expect(t, cli.Unknown, "app: none; Cluster: none; Role: unknown", "")
+	for _, other := range []string{"RoleName: cluster, Path: /eks/", "Description: unnamed"} {
+		failedWith(withRole.and("RoleName: cluster", other)).expect(t, cli.Unknown, "app: none; Cluster: none; Role: unknown", "")
+	}
 	failedWith(nil).expect(t, cli.Unknown, "app: none; Cluster: none; Role: unknown", "")
 }

@@ -54,7 +54,14 @@ func isOnlyBeyondASCII(drift plan.Change, stated spec.Settings) bool {
 // that was to replace the cluster and did not get to it, the next deploy does, though both templates agree.
 func (c *resourceChange) checkUnfinishedReplacement(notSeenApplied unresolved) {
 	for _, p := range c.provider.replacing(c) {
-		if notSeenApplied.includesAny("Config."+p.Key) && !c.planner.changes.IsSkipped(c.LogicalID) {
+		isInDoubt := notSeenApplied.includesAny("Config." + p.Key)
+		switch {
+		case strings.EqualFold(p.Key, spec.Name):
+			isInDoubt = !c.planner.changes.HasName(c.LogicalID, p.Old)
+		case strings.EqualFold(p.Key, spec.CreatorIsAdmin), strings.EqualFold(p.Key, spec.SelfManagedAddons): // EKS does not show them.
+			isInDoubt = changeset.ConfigOf(c.old).Find(p.Key).Kind != template.Absent
+		}
+		if isInDoubt && !c.planner.changes.IsSkipped(c.LogicalID) {
 			c.mayReplaceFor(p)
 			c.note("The deploy that failed may have changed %s, which replaces the cluster. If it did not, add --skip %s.", p.Key, c.LogicalID)
 		}

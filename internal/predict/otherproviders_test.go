@@ -82,6 +82,10 @@ func TestTheHandlersOfACDKCluster(t *testing.T) {
 		{reason: "so may unseen handlers", both: inS3, change: spelledOut, status: cli.Unknown, actions: "Cluster: unknown"},
 		{reason: "ekscfn's do not", both: swapped, change: spelledOut, actions: "Cluster: none"},
 		{reason: "unless the user knows better", change: newSubnet, flags: "--skip Cluster", actions: "Cluster: update"},
+		{
+			reason: "a name may be left out", both: edit{"Resources:\n", undecided + "Resources:\n", "#config", "name: !If [Maybe, prod, !Ref 'AWS::NoValue']"},
+			change: newSubnet, status: cli.Unknown, actions: "Cluster: unknown",
+		},
 		{reason: "they replace no named cluster", both: edit{"#config", "name: prod"}, change: newSubnet, actions: "Cluster: update", says: "refuse a change to"},
 		{reason: "they add no encryption", change: edit{"#config", "encryptionConfig: [{provider: {keyArn: key}}]"}, actions: "Cluster: update", says: "refuse any change"},
 		{reason: "ekscfn's change subnets in place", both: swapped, change: newSubnet, actions: "Cluster: update"},
