@@ -15,7 +15,7 @@ import (
 
 	"github.com/ekscfn/ekscfn/internal/changeset"
 	"github.com/ekscfn/ekscfn/internal/command/simulate"
-	"github.com/ekscfn/ekscfn/internal/command/validate"
+	"github.com/ekscfn/ekscfn/internal/lint"
 	"github.com/ekscfn/ekscfn/internal/native"
 	"github.com/ekscfn/ekscfn/internal/predict"
 	"github.com/ekscfn/ekscfn/internal/simulator"
@@ -99,7 +99,7 @@ func planBothWays(t *rapid.T, s *simulate.Simulation, old, updated revision) []p
 }
 
 func validates(t *rapid.T, r revision) bool {
-	return len(validate.Template(r.source(t).Template.Document, r.values()).Problems) == 0
+	return len(lint.Template(r.source(t).Template.Document, r.values()).Problems) == 0
 }
 
 // shortenOperations keeps the hour's limit out of it, of which a plan gives only an estimate.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/ekscfn/ekscfn/internal/changeset"
-	"github.com/ekscfn/ekscfn/internal/command/validate"
+	"github.com/ekscfn/ekscfn/internal/lint"
 	"github.com/ekscfn/ekscfn/internal/template"
 	"github.com/ekscfn/ekscfn/pkg/plan"
 	"github.com/ekscfn/ekscfn/pkg/policy"
@@ -24,14 +24,14 @@ func (ekscfn) inspect(c *resourceChange, stated *template.Resource) {
 	if c.updated == nil || c.updated.Type != stated.Type {
 		return
 	}
-	for _, warning := range validate.Warnings(changeset.StackOf(c.planner.changes.New, c.LogicalID).Stack, stated) {
+	for _, warning := range lint.Warnings(changeset.StackOf(c.planner.changes.New, c.LogicalID).Stack, stated) {
 		warning.LogicalID = ""
 		c.warn("%v", warning)
 	}
 }
 
 func (ekscfn) problems(old, updated *template.Resource) []template.Problem {
-	return validate.Deploy(old, updated)
+	return lint.Deploy(old, updated)
 }
 
 func (ekscfn) replacing(c *resourceChange) []template.Pair {

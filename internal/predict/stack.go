@@ -7,8 +7,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/ekscfn/ekscfn/internal/changeset"
-	"github.com/ekscfn/ekscfn/internal/command/validate"
 	"github.com/ekscfn/ekscfn/internal/deployed"
+	"github.com/ekscfn/ekscfn/internal/lint"
 	"github.com/ekscfn/ekscfn/internal/template/project"
 	"github.com/ekscfn/ekscfn/pkg/plan"
 	"github.com/ekscfn/ekscfn/pkg/spec"
@@ -175,7 +175,7 @@ func (p *planner) addStackProblems() {
 	}
 	for _, stack := range p.changes.New.Stacks() {
 		entry := stackEntry(cmp.Or(stack.Path, p.name, stack.Template.Name))
-		if entry.Problems = validate.StackProblems(stack.Stack); len(entry.Problems) > 0 {
+		if entry.Problems = lint.StackProblems(stack.Stack); len(entry.Problems) > 0 {
 			entry.Action = plan.Refuse
 			p.Resources = append(p.Resources, entry)
 		}

@@ -16,7 +16,7 @@ import (
 	"github.com/ekscfn/ekscfn/internal/command/merge"
 	"github.com/ekscfn/ekscfn/internal/command/migration"
 	"github.com/ekscfn/ekscfn/internal/command/simulate"
-	"github.com/ekscfn/ekscfn/internal/command/validate"
+	"github.com/ekscfn/ekscfn/internal/lint"
 	"github.com/ekscfn/ekscfn/internal/simulator"
 	"github.com/ekscfn/ekscfn/internal/simulator/stack"
 	"github.com/ekscfn/ekscfn/internal/template"
@@ -63,7 +63,7 @@ func printed(t *testing.T, adoption *migration.Migration) string {
 // full management, to an account that holds the cluster.
 func assertTakeoverChangesNothing(t *testing.T, observing string, cluster *eks.CreateClusterInput) {
 	t.Helper()
-	assert.Empty(t, validate.Template(load(t, observing), nil).Problems)
+	assert.Empty(t, lint.Template(load(t, observing), nil).Problems)
 	managing := strings.Replace(observing, "[Observe]", `["*"]`, 1)
 	r, err := simulate.New(simulate.Source{Template: &project.Template{Document: load(t, observing)}}, simulate.Source{Template: &project.Template{Document: load(t, managing)}})
 	require.NoError(t, err)
@@ -258,7 +258,7 @@ Outputs:
 	merged, err := merge.Templates(load(t, text), load(t, output))
 	require.NoError(t, err)
 	for _, result := range []string{output, string(merged.Text)} {
-		assert.Empty(t, validate.Template(load(t, result), nil).Problems)
+		assert.Empty(t, lint.Template(load(t, result), nil).Problems)
 	}
 	assert.Contains(t, output, "  Vpc:", "the loop needs it")
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/ekscfn/ekscfn/internal/command/cli"
 	"github.com/ekscfn/ekscfn/internal/command/migration"
-	"github.com/ekscfn/ekscfn/internal/command/validate"
+	"github.com/ekscfn/ekscfn/internal/lint"
 	"github.com/ekscfn/ekscfn/internal/native"
 	"github.com/ekscfn/ekscfn/internal/template"
 	"github.com/ekscfn/ekscfn/pkg/spec"
@@ -92,7 +92,7 @@ func (e *ejection) convert(d template.Declaration, target nativeType) error {
 
 func (e *ejection) nativeProperties(d template.Declaration, target nativeType) (*yaml.Node, error) {
 	var problems []error
-	for _, problem := range validate.Resource(e.deployed.Resource(d.LogicalID), false) {
+	for _, problem := range lint.Resource(e.deployed.Resource(d.LogicalID), false) {
 		problems = append(problems, problem)
 	}
 	config := lookupPath(d.Node, "Properties.Config")

@@ -1,3 +1,4 @@
+// Package validate is the flags and the output of "ekscfn validate".
 package validate
 
 import (

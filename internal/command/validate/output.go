@@ -10,6 +10,7 @@ import (
 	"github.com/fatih/color"
 
 	"github.com/ekscfn/ekscfn/internal/command/cli"
+	"github.com/ekscfn/ekscfn/internal/lint"
 	"github.com/ekscfn/ekscfn/internal/template"
 	"github.com/ekscfn/ekscfn/pkg/spec"
 )
@@ -20,10 +21,10 @@ type result struct {
 	// Stack names a stack of a cloud assembly, or a nested stack: "Prod/Eks".
 	Stack string `json:"stack,omitempty"`
 	Valid bool   `json:"valid"`
-	Report
+	lint.Report
 }
 
-func resultOf(file, stack string, r Report) result {
+func resultOf(file, stack string, r lint.Report) result {
 	r.Problems, r.Warnings, r.Notes = cli.OrEmpty(r.Problems), cli.OrEmpty(r.Warnings), cli.OrEmpty(r.Notes)
 	return result{file, stack, len(r.Problems) == 0, r}
 }
@@ -38,7 +39,7 @@ func unreadableResults(err error) []result {
 	for _, cause := range cli.Causes(err) {
 		problem, _ := errors.AsType[template.Problem](cause)
 		if len(results) == 0 || results[len(results)-1].File != problem.File {
-			results = append(results, resultOf(problem.File, "", Report{}))
+			results = append(results, resultOf(problem.File, "", lint.Report{}))
 		}
 		last := &results[len(results)-1]
 		last.Problems, last.Valid = append(last.Problems, problem), false

@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/ekscfn/ekscfn/internal/lint"
 	"github.com/ekscfn/ekscfn/internal/template"
 	"github.com/ekscfn/ekscfn/internal/template/project"
 )
@@ -29,7 +30,7 @@ func checkProject(p *project.Project, parameters template.Parameters) ([]result,
 	}
 	// A project has many stacks without a cluster, and their lines would bury the others.
 	if results = slices.DeleteFunc(results, result.isEmpty); len(results) == 0 && err == nil {
-		return []result{resultOf(p.Path, "", Report{})}, nil
+		return []result{resultOf(p.Path, "", lint.Report{})}, nil
 	}
 	return results, err
 }
@@ -37,7 +38,7 @@ func checkProject(p *project.Project, parameters template.Parameters) ([]result,
 func checkTree(tree *project.Tree, rootName string) []result {
 	var results []result
 	for _, stack := range tree.Stacks() {
-		report := Stack(stack.Stack)
+		report := lint.Stack(stack.Stack)
 		if stack.Err() != nil {
 			return nil // The stacks share a budget, so none of their results can be trusted.
 		}

@@ -1,6 +1,6 @@
-// Package validate applies the provider's validation to a template, and gives each
+// Package lint applies the provider's validation to a template, and gives each
 // problem the position in the file that causes it.
-package validate
+package lint
 
 import (
 	"errors"
