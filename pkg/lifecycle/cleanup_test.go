@@ -97,7 +97,9 @@ func TestADeleteSparesAClusterThatIsNewerThanItself(t *testing.T) {
 	for age, isDeleted := range map[time.Duration]bool{time.Minute: true, time.Minute + time.Second: false} {
 		for _, physicalID := range []string{"prod", madeUpID} {
 			w := deployed(t, cluster())
-			w.start(w.event(cfn.Create, "CREATE_IN_PROGRESS", "", cluster(named)))
+			create := w.signed(w.event(cfn.Create, "CREATE_IN_PROGRESS", "", cluster(named)))
+			w.sim.Advance(2 * time.Minute) // EKS's clock is ahead.
+			w.start(create)
 			event := w.event(cfn.Delete, rollingBack, physicalID, cluster(named))
 			event.ResponseURL = "https://example.com/?X-Amz-Date=" + w.sim.Cluster("prod").CreatedAt.Add(-age).UTC().Format("20060102T150405Z")
 

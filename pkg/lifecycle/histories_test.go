@@ -114,3 +114,15 @@ func TestARecordThatIsRemovedAsItFinishesIsWrittenAgainWhole(t *testing.T) {
 
 	assert.True(t, state.Read(w.sim.Cluster("prod").Tags).IsFinished())
 }
+
+func TestADuplicateOfADeleteSparesTheCreateThatFollowedIt(t *testing.T) {
+	w := newWorld(t, simulator.Options{})
+	w.succeeds()
+	duplicate := w.signed(w.event(cfn.Delete, updating, madeUpID, cluster()))
+	w.sim.Advance(time.Second)
+	w.start(w.signed(w.event(cfn.Create, updating, "", cluster())))
+
+	require.NoError(t, w.send(duplicate))
+
+	assert.Empty(t, w.sim.Deleted())
+}

@@ -55,7 +55,7 @@ func (r Request) reasonToCleanUp(found resource, rollback state.Request) reasonT
 	runsNodes := found.cluster != nil && len(preflight.InUse(found.cluster, inventory.Inventory{}, found.createdAt)) > 0
 	creation := found.record.Request
 	switch {
-	case !r.policiesAllowDeletion(), runsNodes && isOverADay(found.createdAt, r.sentAt()), r.RequestType == cfn.Delete && r.wasSentBefore(found.createdAt):
+	case !r.policiesAllowDeletion(), runsNodes && isOverADay(found.createdAt, r.sentAt()), r.RequestType == cfn.Delete && r.precedesCreationOf(found):
 		return noReason
 	case found.ownership == unreported, wasUnreported:
 		return neverReported
@@ -63,6 +63,12 @@ func (r Request) reasonToCleanUp(found resource, rollback state.Request) reasonT
 		return moveUndone
 	}
 	return noReason
+}
+
+// precedesCreationOf reports whether the resource came after this request, which is then a late duplicate.
+// The date of the request that made it is on the same clock as this one's, and so needs no margin.
+func (r Request) precedesCreationOf(found resource) bool {
+	return r.wasSentBefore(found.createdAt) || !r.SentAt().IsZero() && found.record.Request.StartedAt.Truncate(time.Second).After(r.SentAt())
 }
 
 // mayBeSuccessor reports whether a replacement of the live resource may have made the candidate. An

@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
@@ -115,6 +116,7 @@ func (s *Stack) startingPoint(ctx context.Context, logicalID string) (_ Deployed
 	}
 	if failure = s.remove(ctx, last, last.DeletionPolicy); failure == "" {
 		s.forget(last)
+		s.wait(ctx, time.Second) // As in AWS, the Create is not signed in the same second.
 	}
 	return Deployed{}, failure
 }

@@ -199,8 +199,8 @@ func (r *request) isUnsafeAsADeploy() bool {
 }
 
 // templateException waives the rules that need the stack's resources and its new template.
-func (r *request) templateException() Exception {
-	if r.declared.hidden || r.stackUnreadable || r.wasDenied("ListStackResources", "GetTemplate") {
+func (o *Oracle) templateException(r *request) Exception {
+	if o.declared.hidden || r.stackUnreadable || r.wasDenied("ListStackResources", "GetTemplate") {
 		return TemplateUnreadable
 	}
 	return ""

@@ -190,7 +190,9 @@ func (o *Oracle) checkRollbackRestores(restored *resource) {
 			switch want := work.restoredValues(name); {
 			case slices.Contains(want, value):
 			case o.waive(work.restoreException(name, value, live.settings)):
-				restored.untagged = restored.untagged || !work.rollback.wrote // Its last record is the deploy's.
+				if !work.rollback.wrote { // It is as if the rollback had skipped the resource.
+					restored.untagged, restored.foundBeforeSkip, restored.tried = true, work.found, []*template{work.rollback.old}
+				}
 			default:
 				o.Report(RollbackRestores, "%s of %s is %q after the rollback, but was %q", name, restored, value, want[0])
 			}

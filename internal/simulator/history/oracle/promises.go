@@ -65,9 +65,9 @@ func (o *Oracle) checkReplacementIsAllowed(r *request, activity simulator.Activi
 		if activity.Kind != simulator.ClusterCreation || old.profile != "" || !o.isInUse(r, old) {
 			continue
 		}
-		_, stays := r.declared.find(old.heldBy.logicalID)
+		_, stays := o.declared.find(old.heldBy.logicalID)
 		isDropped := r.Event.RequestType == cfn.Create && old.heldBy.stackID == r.Event.StackID && !stays
-		if old == r.target && !r.allowsReplacement || isDropped && !o.waive(r.templateException()) {
+		if old == r.target && !r.allowsReplacement || isDropped && !o.waive(o.templateException(r)) {
 			o.Report(InUseStays, "%s began to replace %s", r, old)
 		}
 	}
@@ -96,8 +96,8 @@ func (o *Oracle) checkNotTaken(r *request, written *resource, operation string) 
 }
 
 func (o *Oracle) checkKeyIsRetained(r *request, activity simulator.Activity) {
-	key, isInStack := r.declared.find(path.Base(r.settings[encryptionKey]))
-	if activity.Kind == simulator.AssociateEncryptionConfig && isInStack && key.DeletionPolicy != stack.Retain && !o.waive(r.templateException()) {
+	key, isInStack := o.declared.find(path.Base(r.settings[encryptionKey]))
+	if activity.Kind == simulator.AssociateEncryptionConfig && isInStack && key.DeletionPolicy != stack.Retain && !o.waive(o.templateException(r)) {
 		o.Report(KeyIsRetained, "%s gave %s the key %s", r, r.target, key.LogicalID)
 	}
 }

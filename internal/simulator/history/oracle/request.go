@@ -32,8 +32,6 @@ type request struct {
 	crashed        bool
 	// denials counts, by operation, its calls that AWS denied, but for those about a cluster that cannot exist.
 	denials map[string]int
-	// declared is the template of its deploy.
-	declared declared
 	// tagged says that it wrote tags that showed at once, and lostTags that tags have been removed since it was sent.
 	tagged, lostTags bool
 	// wasToldToRetry says that one of its calls was throttled or met a server error.
@@ -46,7 +44,7 @@ type request struct {
 
 func (o *Oracle) newRequest(sent *stack.Request) *request {
 	event := sent.Event
-	r := &request{Request: sent, template: o.read(event.ResourceType, event.ResourceProperties), denials: map[string]int{}, declared: o.declared}
+	r := &request{Request: sent, template: o.read(event.ResourceType, event.ResourceProperties), denials: map[string]int{}}
 	r.old = r.template
 	if event.OldResourceProperties != nil {
 		r.old = o.read(event.ResourceType, event.OldResourceProperties)
