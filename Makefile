@@ -46,7 +46,7 @@ conformance: ## Test the assumptions about EKS in a real account, at a cost (doc
 
 # $(call mutate,PACKAGE,PERCENT) fails unless that share of the package's mutants is killed.
 mutate = REAL_GO="$$(command -v go)" PATH="$(CURDIR)/tools/mutation:$$PATH" GOFLAGS=-trimpath \
-	gremlins unleash --invert-logical --timeout-coefficient 20 --output-statuses lt --threshold-efficacy $2 $(ARGS) ./$1
+	gremlins unleash --invert-logical --exclude-files gatewaytest --timeout-coefficient 20 --output-statuses lt --threshold-efficacy $2 $(ARGS) ./$1
 
 mutation: $(GREMLINS) ## Check that the tests notice small changes to the code that decides
 	$(call mutate,pkg/lifecycle,95)

@@ -156,6 +156,7 @@ func TestAFormerOwnerTakesAClusterBackOnlyByNewlyAsking(t *testing.T) {
 	assert.Equal(t, "app/Cluster", first.owner())
 
 	second.fails("now belongs to app/Cluster", renamed(with(cluster(named, apiLogs), manages, takeOver)))
+	second.succeeds(renamed(with(cluster(named), observe)))
 }
 
 func TestOnlyARollbackGivesAnAttachedClusterBack(t *testing.T) {

@@ -81,6 +81,7 @@ func (d *decision) newDeploy(live resource) work {
 	}
 	if d.oldMayNotBeApplied(last) {
 		w.oldMayNotBeApplied, w.step.Unverified = true, true
+		w.request.OnlyRecorded = last.relationToRollback() == settled // It returns to where the record ends.
 	}
 	return w
 }

@@ -90,7 +90,7 @@ func haveSameChanges(a, b plan.Step) bool { return slices.Equal(a.Changes, b.Cha
 
 // wouldHarmAsRollback reports whether a deploy's plan would do harm if the Update were a rollback after all.
 func (r Request) wouldHarmAsRollback(deploy plan.Plan, live resource) bool {
-	rollback, _ := r.newRollback(live)
+	rollback, _ := r.newRollback(live, r.lastRequestTo(live))
 	undo := r.undoSteps(rollback)
 	return deploy.SwitchesResource() || deploy.Adopts && live.ownership == anothers || slices.ContainsFunc(deploy.Steps, func(step plan.Step) bool {
 		return step.Exposes() && !slices.ContainsFunc(undo, func(other plan.Step) bool { return haveSameChanges(step, other) })
@@ -100,7 +100,7 @@ func (r Request) wouldHarmAsRollback(deploy plan.Plan, live resource) bool {
 // isSameEitherWay reports whether it makes no difference if the Update is a deploy or a rollback.
 // With one update at most, a deploy that is cancelled has nothing more to start either.
 func (r Request) isSameEitherWay(deploy plan.Plan, live resource) bool {
-	rollback, undone := r.newRollback(live)
+	rollback, undone := r.newRollback(live, r.lastRequestTo(live))
 	isSimpleDeploy := !deploy.SwitchesResource() && !deploy.Adopts && len(deploy.Updates()) <= 1 && !slices.ContainsFunc(deploy.Steps, plan.Step.Exposes)
 	isSimpleRollback := !undone.SwitchesResource() && !r.givesBack(rollback) && rollback.request.Successor == "" && !rollback.step.Unverified
 	return isSimpleDeploy && isSimpleRollback && slices.EqualFunc(deploy.Steps, r.undoSteps(rollback), haveSameChanges)

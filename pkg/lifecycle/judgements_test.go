@@ -540,13 +540,13 @@ func TestWhichUpdateInARollbackMayBeTheCancelledDeploy(t *testing.T) {
 	}{
 		"no deploy has led to its old properties": {recordOf(state.Create, "-", "C", finished), OnEvent, time.Time{}, true},
 		"one has": {recordOf(state.Update, "A", "C", finished), OnEvent, time.Time{}, false},
-		"a poll trusts one from its new properties":  {recordOf(state.Update, "B", "C", finished), Poll, time.Time{}, false},
-		"or an unfinished one to its old ones":       {recordOf(state.Update, "A", "C", unfinished), Poll, time.Time{}, false},
-		"but no finished one":                        {recordOf(state.Update, "A", "C", finished), Poll, time.Time{}, true},
-		"nor one between other properties":           {recordOf(state.Update, "A", "D", unfinished), Poll, time.Time{}, true},
-		"without a record, it predates the rollback": {state.Record{}, OnEvent, noon.Add(time.Second), true},
-		"or does not":     {state.Record{}, OnEvent, noon, false},
-		"or nothing says": {state.Record{}, OnEvent, time.Time{}, false},
+		"a poll trusts one from its new properties": {recordOf(state.Update, "B", "C", finished), Poll, time.Time{}, false},
+		"or an unfinished one to its old ones":      {recordOf(state.Update, "A", "C", unfinished), Poll, time.Time{}, false},
+		"but no finished one":                       {recordOf(state.Update, "A", "C", finished), Poll, time.Time{}, true},
+		"nor one between other properties":          {recordOf(state.Update, "A", "D", unfinished), Poll, time.Time{}, true},
+		"its date is before the rollback's":         {state.Record{}, OnEvent, noon.Add(time.Second), true},
+		"or does not":                               {state.Record{}, OnEvent, noon, false},
+		"or nothing says":                           {state.Record{}, OnEvent, time.Time{}, false},
 	} {
 		request := requestOf(t, cfn.Event{RequestType: cfn.Update}, tc.phase)
 		assert.Equal(t, tc.want, request.mayBeCancelledDeploy(updateAfter(tc.record, "C", "B"), cfn.Stack{LastUpdated: tc.updateBegan}), reason)

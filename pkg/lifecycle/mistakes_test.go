@@ -326,3 +326,47 @@ func TestADeleteWithAMisspeltPolicyKeepsTheCluster(t *testing.T) {
 		}
 	}
 }
+
+func TestARevertThatArrivesDuringItsOwnRollbackOpensNothing(t *testing.T) {
+	for _, moves := range []bool{false, true} {
+		w := newWorld(t, simulator.Options{RollbackMovesLastUpdated: moves})
+		w.lockDown()
+		w.sim.Advance(30 * 24 * time.Hour)
+		revert := w.signed(w.event(cfn.Update, updating, w.name(), cluster(office), cluster(newOffice)))
+		rollback := w.signed(w.event(cfn.Update, rollingBack, w.name(), cluster(newOffice), cluster(office)))
+
+		require.NoError(t, w.send(revert))
+		require.NoError(t, w.send(rollback))
+
+		assert.Len(t, w.updates(), 1)
+	}
+}
+
+func TestRestoringTheTemplateAfterAnUnrecordedDeployOpensNothing(t *testing.T) {
+	w := deployed(t, cluster())
+	w.drift(closeEndpoint)
+	w.denyOnce("DescribeCluster")
+	w.failsWithoutRollback(stack.Trouble{}, stack.FromFailed, cluster(private))
+
+	w.succeeds(cluster())
+
+	assert.Empty(t, w.updates())
+}
+
+func TestAnInvalidDeployIsRefusedThoughItReturnsFromARefusedOne(t *testing.T) {
+	w := deployed(t, cluster())
+	w.failsWithoutRollback(stack.Trouble{}, stack.FromFailed, cluster(`"version": "1.35"`))
+
+	w.fails("loging", cluster(typo))
+}
+
+func TestReturningFromARefusalStillTakesUpTheWorkBeforeIt(t *testing.T) {
+	w := deployed(t, cluster())
+	w.sim.FailNext(simulator.VersionUpdate)
+	w.failsWithoutRollback(stack.Trouble{}, stack.FromFailed, cluster(apiLogs, upgrade))
+	w.failsWithoutRollback(stack.Trouble{}, stack.FromFailed, cluster(apiLogs, `"version": "1.35"`))
+
+	w.succeeds(cluster())
+
+	assert.Equal(t, "none", w.settings()["logs"])
+}

@@ -64,7 +64,8 @@ func (r Request) takesOverUnasked(live resource) bool {
 	return live.record.Owner.Excludes(r.owner) && !r.new.takesOverFrom(live.record.Owner)
 }
 
-// namesOwnerInVain reports whether a deploy that does not adopt takes the resource for its own because of a TakeOverFrom that has had no effect.
+// namesOwnerInVain reports whether either template has a TakeOverFrom for the present owner.
+// Its author believes that the resource is theirs, so a deploy that does not adopt it must not succeed.
 func (r Request) namesOwnerInVain(live resource) bool {
 	return r.new.takesOverFrom(live.owner()) || r.new.Allows(policy.Update) && r.old.takesOverFrom(live.owner())
 }

@@ -176,16 +176,25 @@ func (r Request) mayBeCancelledDeploy(l lastRequest, stack cfn.Stack) bool {
 	request := l.Request
 	isDeploy := request.Kind != state.Create && request.Kind != state.Attach && request.Kind != state.Rollback
 	switch {
+	case r.canCompareTimes(stack) && !r.isFromThisUpdate(r.SentAt(), stack): // It was sent before the rollback moved the stack's time.
+		return true
 	case r.isFromThisUpdate(request.StartedAt, stack): // The deploy has arrived already.
 		return false
 	case r.stage.isPoll() && r.intentOfEvent() != toRollBack: // Only onEvent saw the stack as the request found it.
 		hasWorkToUndo := isDeploy && (request.From == l.new || request.To == l.old && !l.IsFinished())
 		return request.To != l.new && !hasWorkToUndo
-	case request.ID == "": // Only its date can tell, if the rollback has moved the stack's.
-		return r.canCompareTimes(stack) && !r.isFromThisUpdate(r.SentAt(), stack)
 	}
 	// No deploy has taken the resource to the old properties, so there is none to undo.
 	return !isDeploy && request.To == l.old && l.old != l.new
+}
+
+// trustedByRollback leaves out a finished record from over a day before the stack's update, if it passes for the
+// rollback's deploy. The request may be a revert of that old deploy, which has arrived during its own rollback.
+func (l lastRequest) trustedByRollback(stack cfn.Stack) lastRequest {
+	if l.relationToRollback() == itsDeploy && l.IsFinished() && isOverADay(l.Request.StartedAt, stack.LastUpdated) {
+		l.Record = state.Record{}
+	}
+	return l
 }
 
 // isSuperseded reports whether a later request has recorded itself on the resource. That

@@ -16,7 +16,7 @@ func (d *decision) rollBack(live resource) *Action {
 	if d.mayBeCancelledDeploy(last, d.stack()) {
 		return d.doNothing(live, state.Rollback)
 	}
-	w, deploy := d.newRollback(live)
+	w, deploy := d.newRollback(live, last.trustedByRollback(d.stack()))
 	if !d.isRecordOfThisDeploy(last, d.stack()) {
 		next := d.awaitLateRecord(w)
 		if next == nil && deploy.SwitchesResource() {
@@ -36,8 +36,8 @@ func (d *decision) rollBack(live resource) *Action {
 }
 
 // newRollback returns the work of a rollback, and what its deploy would still do to the resource as it is.
-func (r Request) newRollback(live resource) (work, plan.Plan) {
-	w, last := r.newWork(live, state.Rollback), r.lastRequestTo(live)
+func (r Request) newRollback(live resource, last lastRequest) (work, plan.Plan) {
+	w := r.newWork(live, state.Rollback)
 	deploy := plan.Plan{Action: plan.Refuse}
 	if r.old.invalid() == nil {
 		deploy = r.old.planDeploy(r.new, live, plan.History{}, inventory.Inventory{})

@@ -42,7 +42,7 @@ func (d *decision) carryOut(w work) *Action {
 	}
 	w.step.Finished, w.step.Unverified = true, false
 	next = cmp.Or(d.saveIfPossible(w), d.markReported(w.live))
-	if written := d.lastTagsWritten(); !w.request.ReadOnly && written.wasReceived() && written.Err == nil {
+	if written := d.lastTagsWritten(); written.Call.Tags.Set[state.StepTag] == w.step.String() && written.Err == nil {
 		next = cmp.Or(next, d.confirmFinished(w.live)) // It comes here again while EKS shows earlier tags.
 	}
 	return cmp.Or(next, d.complete(w.live))
@@ -102,10 +102,13 @@ func (d *decision) planDeploy(w work) (plan.Plan, *Action) {
 	return d.new.planDeploy(d.oldFor(w), w.live, w.history(), addons), next
 }
 
-// oldFor leaves out old properties that were never applied to this resource, so that all that the new ones state is.
+// oldFor leaves out old properties that were never applied to this resource.
 func (r Request) oldFor(w work) properties {
-	if w.request.Kind == state.Attach || r.adoptsAnyway(w) {
-		return properties{}
+	switch {
+	case w.request.Kind == state.Attach, r.adoptsAnyway(w):
+		return properties{} // All that the new ones state is in play.
+	case w.request.OnlyRecorded:
+		return r.new
 	}
 	return r.old
 }

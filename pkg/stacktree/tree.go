@@ -87,10 +87,13 @@ func (t Tree) LeavingClusters(stackID, logicalID string) (leaving []Resource, la
 	return t.find(func(s *Stack, r Resource) bool { return r.isCluster() && s.lacks(r.LogicalID, templateOf) }), lacksNewTemplate
 }
 
-// OtherHolders returns the resources, apart from the one named, that stand for a cluster and are staying.
+// OtherHolders returns the resources, apart from the one named, that stand for a cluster and may be staying.
+// The templates are known to be the new ones only if they lack the one named.
 func (t Tree) OtherHolders(cluster, stackID, logicalID string) []Resource {
+	areNew := slices.ContainsFunc(t.Stacks, func(s *Stack) bool { return s.ID == stackID && s.lacks(logicalID, shown) })
 	return t.find(func(s *Stack, r Resource) bool {
-		return r.isCluster() && r.PhysicalID == cluster && (s.ID != stackID || r.LogicalID != logicalID) && !s.lacks(r.LogicalID, shown)
+		isLeaving := areNew && s.lacks(r.LogicalID, shown)
+		return r.isCluster() && r.PhysicalID == cluster && (s.ID != stackID || r.LogicalID != logicalID) && !isLeaving
 	})
 }
 

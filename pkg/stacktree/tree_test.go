@@ -173,5 +173,6 @@ func TestWhichOtherResourcesStandForACluster(t *testing.T) {
 	assert.Equal(t, []string{"Inner/Deep"}, paths(tree.OtherHolders("deep", f.inner, "Cluster")))
 	assert.Empty(t, tree.OtherHolders("deep", f.inner, "Deep"))
 	assert.Empty(t, tree.OtherHolders("prod", f.root, "Cluster"), "it is leaving too")
+	assert.Equal(t, []string{"Old"}, paths(tree.OtherHolders("prod", f.inner, "Deep")), "the templates may be the old ones")
 	assert.Empty(t, tree.OtherHolders("1234", f.root, "Cluster"))
 }

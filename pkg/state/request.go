@@ -47,7 +47,7 @@ type Request struct {
 	ReadOnly bool
 	// MayBeRollback is set on an Update that went ahead as a deploy without being sure of that.
 	MayBeRollback bool
-	// OnlyRecorded is set on a rollback that undoes what Found covers, and nothing else in which its templates differ.
+	// OnlyRecorded is set if the request changes what Found covers, and nothing else in which its templates differ.
 	OnlyRecorded bool
 
 	// Adopted is set if the request took the resource from PreviousOwner, who may be nobody.
