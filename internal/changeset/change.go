@@ -74,6 +74,11 @@ func (s *Set) leavesRetained(path string) bool {
 	return false
 }
 
+// isSureToBeKept is leavesRetained, but false after an update that failed, which may not have applied the policy.
+func (s *Set) isSureToBeKept(path string) bool {
+	return !s.stack.IsUnfinished && s.leavesRetained(path)
+}
+
 // Retains reports whether a DeletionPolicy is sure to keep a resource that leaves its stack.
 func Retains(policy *template.Value) bool {
 	return policy.Is("Retain") || policy.Is("RetainExceptOnCreate")
@@ -122,9 +127,12 @@ func (s *Set) decideFate(path string) Fate {
 	}
 }
 
-// awaitsNewName reports whether an update that failed was to rename a role, and did not get to it.
+// awaitsNewName reports whether a deployed role has yet to get the name that its template
+// gives it, since an update failed, or since the name has changed outside the stack.
 func (s *Set) awaitsNewName(r *template.Resource) bool {
-	return s.stack.IsUnfinished && r.Type == RoleType && !s.HasName(r.LogicalID, r.Properties.Get("RoleName"))
+	name := r.Properties.Get("RoleName")
+	return s.stack.ID != "" && r.Type == RoleType && !s.HasName(r.LogicalID, name) &&
+		(s.stack.IsUnfinished || name.Known() && s.WithoutWriters(r.LogicalID).Get("RoleName").MayChangeOutside())
 }
 
 // HasName reports whether a deployed resource's physical ID is a name or, if that is absent, a generated one.

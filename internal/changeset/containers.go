@@ -57,7 +57,7 @@ func (s *Set) Container(path string) *Gap {
 		return nil
 	case c.Old == nil:
 		return gap(Added, "%s is new, and what it creates is not planned: %v", path, newErr)
-	case c.New == nil && c.IsRetained:
+	case c.New == nil && s.isSureToBeKept(path):
 		return gap(Retained, "It leaves the stack, and CloudFormation's DeletionPolicy keeps it.")
 	case c.New == nil:
 		return gap(Unseen, "It is removed, and plan cannot look into it: %v.", oldErr)

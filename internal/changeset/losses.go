@@ -77,10 +77,10 @@ func (s *Set) findLosses() (losses []Loss) {
 
 func (s *Set) lossOf(c Change) (plan.Action, Certainty) {
 	switch {
-	case c.Old == nil || c.New == nil && c.IsRetained:
+	case c.Old == nil || c.New == nil && s.isSureToBeKept(c.Path):
 		return plan.None, No
 	case c.New == nil:
-		return plan.Delete, SureIf(c.Old.Exists.Known() && c.Old.DeletionPolicy.Known())
+		return plan.Delete, SureIf(!c.IsRetained && c.Old.Exists.Known() && c.Old.DeletionPolicy.Known())
 	case c.MayLeave() && !Retains(c.Old.DeletionPolicy):
 		return plan.Delete, Maybe
 	}

@@ -18,7 +18,7 @@ import (
 func (s *Set) ChangedMacros() (gaps []Gap) {
 	for _, old := range s.Old.Stacks() {
 		updated, err := s.New.Stack(old.Path)
-		if err != nil || updated == nil && s.leavesRetained(old.Path) {
+		if err != nil || updated == nil && s.isSureToBeKept(old.Path) {
 			continue
 		}
 		before, after := macroSites(old), macroSites(updated)
@@ -28,7 +28,7 @@ func (s *Set) ChangedMacros() (gaps []Gap) {
 			switch path := old.PathOf(id); {
 			case before[id] == nil && (after[id].isResource && old.Declaration(id).Node == nil || len(old.Declarations()) == 0):
 				gaps = append(gaps, Gap{Path: path, State: Added, Reason: "the macro at " + path + " is new, and what it creates is not planned"})
-			case after[id] == nil && before[id].isResource && s.leavesRetained(path):
+			case after[id] == nil && before[id].isResource && s.isSureToBeKept(path):
 			case before[id] != nil && after[id] != nil && s.isSameSite(before[id], after[id], old, updated):
 				s.Assumed.Insert("the output of the macro at " + path)
 			default:

@@ -19,7 +19,12 @@ type Need struct {
 	value     *template.Value
 	certainty Certainty
 	account   string
+	// mayBeAny is set if the value has too many alternatives to go through.
+	mayBeAny bool
 }
+
+// maxNeeds ends the search through a text that joins many undecided parts.
+const maxNeeds = 10_000
 
 // Needs lists what a cluster's keyArn or roleArn stands for, or a value that may hold
 // one: each of its parts, all that those may come from, and the key behind an alias.
@@ -36,7 +41,11 @@ func (s *Set) Needs(value *template.Value, isKey bool, certainty Certainty) (nee
 				add(target, certainty)
 				return
 			}
-			needs = append(needs, Need{isKey, leaf, certainty, cmp.Or(AccountOf(leaf), s.stack.Pseudo["AWS::AccountId"])})
+			if len(needs) > maxNeeds {
+				needs[maxNeeds] = Need{isKey: isKey, value: leaf, certainty: Maybe, mayBeAny: true}
+				return
+			}
+			needs = append(needs, Need{isKey, leaf, certainty, cmp.Or(AccountOf(leaf), s.stack.Pseudo["AWS::AccountId"]), false})
 			for _, origin := range s.origins(leaf) {
 				add(origin, Maybe)
 			}
@@ -48,14 +57,19 @@ func (s *Set) Needs(value *template.Value, isKey bool, certainty Certainty) (nee
 
 var entryVersion = regexp.MustCompile(`:\w+$`)
 
-// origins lists what an unknown value may come from: the branches of an undecided Fn::If,
+// origins lists what an unknown value may come from: its alternatives, the project's secrets,
 // entries in Parameter Store of any version, and the properties of a custom resource.
 func (s *Set) origins(v *template.Value) []*template.Value {
-	origins := slices.Clone(v.Choices)
+	var entries []written
+	if v.SecureService() == string(template.SecretsManager) {
+		entries = s.entriesLike(template.SecretsManager, template.Wildcard)
+	}
 	for _, name := range v.EntriesRead() {
-		for _, entry := range s.entriesLike(template.ParameterStore, entryVersion.ReplaceAllString(name.Pattern(), "")) {
-			origins = append(origins, cmp.Or(entry.Old, entry.New))
-		}
+		entries = append(entries, s.entriesLike(template.ParameterStore, entryVersion.ReplaceAllString(name.Pattern(), ""))...)
+	}
+	origins := v.Alternatives()
+	for _, entry := range entries {
+		origins = append(origins, cmp.Or(entry.Old, entry.New))
 	}
 	for _, symbol := range v.Symbols {
 		path, _, _ := strings.Cut(strings.TrimPrefix(symbol.Name, s.options.Prefix), ".")
@@ -93,6 +107,9 @@ func arnsIn(v *template.Value) *template.Value {
 func (l Loss) Breaks(need Need) Certainty {
 	if need.isKey != isKey(l.Type) || !project.MayBeSame(l.account, need.account) || l.unlessItIs != "" && need.value.Is(l.unlessItIs) {
 		return No
+	}
+	if need.mayBeAny {
+		return Maybe
 	}
 	return min(l.isNamedBy(need.value), l.Certainty, need.certainty)
 }

@@ -28,7 +28,7 @@ const (
 	unretainedKey template.Source = "key"
 )
 
-// storedEntry is a value in Parameter Store or Secrets Manager, for a reader that may spell its name otherwise.
+// storedEntry is an output, or a value in Parameter Store or Secrets Manager, for a reader that may spell its name otherwise.
 type storedEntry struct {
 	pattern string
 	written
@@ -57,6 +57,7 @@ func (s *Set) TellValues() {
 		switch v := cmp.Or(updated[key], old[key]); v.source {
 		case template.StackOutput:
 			s.options.View.tellEverywhere(key, w)
+			s.options.View.tellEverywhere(string(v.source), storedEntry{v.name.Text, w})
 		case template.SecretsManager: // A secret is never put in a reference's place, and a reference has many forms.
 			s.options.View.Tell(string(v.source), storedEntry{template.Wildcard, w})
 		case template.ParameterStore:
@@ -132,6 +133,12 @@ func (s *Set) writtenAs(source template.Source, name *template.Value) (w written
 	return w, false
 }
 
+// WithoutWriters returns a resource's old properties, with each value from outside its stack left unknown.
+func (s *Set) WithoutWriters(path string) *template.Value {
+	return cmp.Or(spec.OrZero(s.sources.old.Resource(path)).Properties, &template.Value{})
+}
+
+// oldOutside returns what the writer holds now. A reader that has not been deployed since may have an earlier value.
 func (s *Set) oldOutside(source template.Source, name *template.Value) *template.Value {
 	w, _ := s.writtenAs(source, name)
 	return w.Old

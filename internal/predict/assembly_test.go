@@ -35,6 +35,10 @@ func TestAssemblies(t *testing.T) {
 		{reason: "nothing changes", actions: "App/Cluster: none; Staged/Cluster: none"},
 		{reason: "a stage's cluster is replaced", change: edit{"role/cluster", "role/other"}, status: cli.Destroys, actions: "App/Cluster: none; Staged/Cluster: replace"},
 		{reason: "another stack changes an output", change: edit{"RoleName: first", "RoleName: second"}, status: cli.Destroys, actions: "App/Cluster: replace; Staged/Cluster: none"},
+		{
+			reason: "a parameter names that stack", both: edit{"StackName: Iam", "StackName: !Ref From", "Resources:\n  Cluster:", "Parameters: {From: {Type: String}}\nResources:\n  Cluster:"},
+			change: edit{"RoleName: first", "RoleName: second"}, status: cli.Unknown, actions: "App/Cluster: unknown; Staged/Cluster: none",
+		},
 		{reason: "a stack leaves the app", change: edit{app + ", ", ""}, status: cli.Destroys, actions: "Staged/Cluster: none; App/Cluster: delete"},
 		{reason: "and stays deployed", change: edit{app + ", ", ""}, flags: "--skip App", actions: "Staged/Cluster: none"},
 		{reason: "a stack in another Region is another stack", change: edit{"eu-west-1", "eu-west-2"}, status: cli.Destroys, actions: "App/Cluster: none; Staged/Cluster: create; Staged/Cluster: delete"},

@@ -140,6 +140,12 @@ func (c *resourceChange) create() plan.Action {
 const retainedNote = "It leaves the stack, and CloudFormation's DeletionPolicy keeps the %s."
 
 func (c *resourceChange) remove() plan.Action {
+	old := c.decode(c.old.Properties)
+	if (c.isRetained || !old.common().ShouldDelete(true)) && c.mayLackPolicies() {
+		c.mayGo = true
+		c.note("The deploy that failed may not have applied the policy that keeps the cluster. If an earlier one did, add --skip %s.", c.LogicalID)
+		return Unknown
+	}
 	if c.isRetained {
 		c.note(retainedNote, c.Kind)
 		return plan.None
@@ -148,7 +154,6 @@ func (c *resourceChange) remove() plan.Action {
 	if c.Provider == project.Ekscfn {
 		c.unresolved.addProperties(c.old.Properties, "ManagementPolicies", "DeletionPolicy")
 	}
-	old := c.decode(c.old.Properties)
 	decision := c.decide(old, decoded{})
 	switch {
 	case decision.Action == plan.Delete:

@@ -246,3 +246,46 @@ func TestAStackThatFailedInExpressMode(t *testing.T) {
 	}
 	failedWith(nil).expect(t, cli.Unknown, "app: none; Cluster: none; Role: unknown", "")
 }
+
+func TestAPolicyThatAFailedDeployMayNotHaveApplied(t *testing.T) {
+	s := deploy(t, plainProject)
+	plainProject.edited(t, clusterRemoved).write(t, ".")
+	for _, policy := range []edit{retained, {"#property", "DeletionPolicy: Orphan"}, {"#property", "ManagementPolicies: [Observe]", "#config", "name: " + s.Account.Clusters()[0]}} {
+		s.Account.ChangeStack(s.Stack.ID(), func(stack *simulator.Stack) {
+			stack.Status, stack.Mode, stack.Template = "UPDATE_FAILED", "EXPRESS", plainProject.edited(t, policy)[rootFile]
+		})
+		run(t, "--stack", "app", rootFile).expect(t, cli.Unknown, "app: none; Cluster: unknown", "may not have applied")
+		run(t, "--stack", "app", rootFile, "--skip", "Cluster").expect(t, cli.OK, "app: none; Cluster: none", "")
+	}
+
+	s.Account.PutStack(simulator.Stack{
+		ID: s.Account.NewStackID("iam"), Status: "UPDATE_FAILED", Mode: "EXPRESS", Template: "Resources: {Role: {Type: AWS::IAM::Role, DeletionPolicy: Retain}}",
+		Resources: []simulator.StackResource{{LogicalID: "Role", PhysicalID: "cluster", Type: "AWS::IAM::Role"}},
+	})
+	run(t, "--stack", "iam", rootFile).expect(t, cli.Unknown, "iam: none; Role: unknown", "")
+}
+
+func TestAnOutputThatChangedAfterItsReaderWasDeployed(t *testing.T) {
+	const output = "{Fn::GetStackOutput: {StackName: writer, OutputName: Shared}}"
+	s := deploy(t, plainProject)
+	writerID := s.Account.NewStackID("writer")
+	planWith := func(reads edit, value string, more ...simulator.StackResource) answer {
+		reader, writer := plainProject.edited(t, reads)[rootFile], "Resources: {}\nOutputs: {Shared: {Value: '"+value+"'}}"
+		s.Account.PutStack(simulator.Stack{ID: writerID, Status: "UPDATE_COMPLETE", Template: writer})
+		s.Account.ChangeStack(s.Stack.ID(), func(stack *simulator.Stack) {
+			stack.Template, stack.Resources = reader, append(stack.Resources, more...)
+		})
+		files{"manifest.json": manifest(stackArtifact("app", anywhere), stackArtifact("writer", anywhere)), "app.yaml": reader, "writer.yaml": writer}.write(t, "cdk.out")
+		return run(t, "cdk.out")
+	}
+	const same, doubted = "app/Cluster: none", "app/Cluster: unknown"
+	planWith(edit{someRole, output}, someRole).expect(t, cli.OK, same, "")
+	planWith(edit{someRole, output}, someRole+"2").expect(t, cli.Unknown, doubted, "Since the last deploy")
+	planWith(edit{"#config", "name: " + output}, s.Account.Clusters()[0]).expect(t, cli.OK, same, "")
+	planWith(edit{"#config", "name: " + output}, "other").expect(t, cli.Unknown, doubted, "Since the last deploy")
+	planWith(edit{someRole, someRole + "2"}, "unused").expect(t, cli.OK, same, `"drift"`)
+
+	namesRole := edit{"#resource", roleResource, "RoleName: cluster", "RoleName: " + output}
+	planWith(namesRole, "cluster", simulator.StackResource{LogicalID: "Role", PhysicalID: "cluster", Type: "AWS::IAM::Role"}).expect(t, cli.OK, same, "")
+	planWith(namesRole, "other").expect(t, cli.Unknown, same+"; app/Role: unknown", "")
+}

@@ -40,8 +40,8 @@ func (c *resourceChange) compareWithLive() {
 		return unknown.includesAny("Config."+change.Path) || isOnlyBeyondASCII(change, known.settings())
 	})
 	c.Drift = newDisplay(nil).changes(drift)
-	if c.planner.snapshot.IsUnfinished && c.updated != nil && c.Kind == spec.KindCluster {
-		c.checkUnfinishedReplacement(unresolved{changes: append(unknown.changes, c.Drift...)})
+	if c.updated != nil && c.updated.Type == c.Type && c.Kind == spec.KindCluster {
+		c.checkPendingReplacement(unknown)
 	}
 }
 
@@ -50,20 +50,41 @@ func isOnlyBeyondASCII(drift plan.Change, stated spec.Settings) bool {
 	return strings.Contains(drift.Path, "?") || drift.To != "" && stated[template.ToASCII(drift.Path)] == template.ToASCII(drift.To)
 }
 
-// checkUnfinishedReplacement is for a stack whose template is that of a deploy which failed. If
-// that was to replace the cluster and did not get to it, the next deploy does, though both templates agree.
-func (c *resourceChange) checkUnfinishedReplacement(notSeenApplied unresolved) {
+// checkPendingReplacement finds a replacement that the next deploy makes though both templates agree:
+// one that a failed deploy did not get to, or one for a value that its writer has changed since the last deploy.
+func (c *resourceChange) checkPendingReplacement(unknown unresolved) {
+	changes, drift := c.planner.changes, unresolved{changes: c.Drift}
+	isUnfinished, stated := c.planner.snapshot.IsUnfinished, c.provider.properties(changes.WithoutWriters(c.LogicalID))
 	for _, p := range c.provider.replacing(c) {
-		isInDoubt := notSeenApplied.includesAny("Config." + p.Key)
+		path := "Config." + p.Key
+		isInDoubt := drift.includesAny(path) || isUnfinished && unknown.includesAny(path)
 		switch {
 		case strings.EqualFold(p.Key, spec.Name):
-			isInDoubt = !c.planner.changes.HasName(c.LogicalID, p.Old)
+			isInDoubt = (isUnfinished || p.Old.Known()) && !changes.HasName(c.LogicalID, p.Old)
 		case strings.EqualFold(p.Key, spec.CreatorIsAdmin), strings.EqualFold(p.Key, spec.SelfManagedAddons): // EKS does not show them.
-			isInDoubt = changeset.ConfigOf(c.old).Find(p.Key).Kind != template.Absent
+			isInDoubt = isUnfinished && changeset.ConfigOf(c.old).Find(p.Key).Kind != template.Absent
 		}
-		if isInDoubt && !c.planner.changes.IsSkipped(c.LogicalID) {
+		cause := "The deploy that failed"
+		if !isUnfinished {
+			cause, isInDoubt = "Since the last deploy, an output or a stored value", isInDoubt && stated.Find(path).MayChangeOutside()
+		}
+		if isInDoubt && !changes.IsSkipped(c.LogicalID) {
 			c.mayReplaceFor(p)
-			c.note("The deploy that failed may have changed %s, which replaces the cluster. If it did not, add --skip %s.", p.Key, c.LogicalID)
+			c.note("%s may have changed %s, which replaces the cluster. If it did not, add --skip %s.", cause, p.Key, c.LogicalID)
 		}
 	}
+}
+
+// mayLackPolicies reports whether a cluster that leaves is kept only by policies
+// that a failed deploy may have added to the template, and not to the resource.
+func (c *resourceChange) mayLackPolicies() bool {
+	if !c.planner.snapshot.IsUnfinished || c.Kind != spec.KindCluster || c.live.IsMissing && c.isInCallersAccount() {
+		return false
+	}
+	bare := *c.old.Properties
+	bare.Fields = slices.DeleteFunc(slices.Clone(bare.Fields), func(f template.Field) bool {
+		return strings.EqualFold(f.Key, "DeletionPolicy") || strings.EqualFold(f.Key, "ManagementPolicies")
+	})
+	answer, _ := c.answer(c.decode(&bare), decoded{})
+	return answer.Plan.Action == plan.Delete && !c.planner.changes.IsSkipped(c.LogicalID)
 }

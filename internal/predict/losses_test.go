@@ -46,6 +46,11 @@ func TestAClusterThatStaysNeedsItsKey(t *testing.T) {
 		{reason: "it is enabled", both: byArn.and(keyDisabled...), change: edit{"Enabled: false", "Enabled: true"}, actions: "Cluster: none"},
 		{reason: "it changes in place", both: byArn, change: edit{"secrets", "other"}, actions: "Cluster: none"},
 		{reason: "it is one branch", both: encryptedWith("!If [Maybe, !GetAtt Key.Arn, other]"), change: keyDisabled, status: cli.Unknown, actions: doubted},
+		{reason: "its alias is one branch within a text", both: encryptedWith("!Sub ['" + inKMS + "${A}', {A: !If [Maybe, !Ref Alias, other]}]"), change: keyDisabled, status: cli.Unknown, actions: doubted},
+		{
+			reason: "a secret holds it", both: encryptedWith("'{{resolve:secretsmanager:key}}'").and("Custom::EKSCluster", "Custom::AWSCDK-EKS-Cluster", "  Topic:", "  Secret: {Type: AWS::SecretsManager::Secret, Properties: {SecretString: !GetAtt Key.Arn}}\n  Topic:"),
+			change: keyDisabled, status: cli.Unknown, actions: doubted,
+		},
 		{reason: "it gains an undecided condition", both: byAlias, change: edit{"Key: {", "Key: {Condition: Maybe, "}, status: cli.Unknown, actions: doubted},
 		{reason: "a literal ID may be its own", both: encryptedWith("'" + inKMS + "key/1234'"), change: keyRotated, status: cli.Unknown, actions: doubted},
 		{reason: "unless the user knows better", both: encryptedWith("'" + inKMS + "key/1234'"), change: keyRotated, flags: "--skip Key", actions: "Cluster: none; Key: none"},
@@ -100,6 +105,33 @@ func TestAClusterThatStaysNeedsItsRole(t *testing.T) {
 	inS3 := edit{"eks/eks.yaml", "s3://bucket/eks-1.yaml", "Eks: {", "Eks: {DeletionPolicy: Retain, "}
 	planCases(t, nestedProject, rootFile, []projectCase{
 		{reason: "it is given to a retained stack in S3", both: inS3, change: edit{"  Eks:", "  #", "  Iam:", "  Topic: {Type: AWS::SNS::Topic} #"}, status: cli.Unknown, actions: "Eks: none; Iam/Role: unknown"},
+	})
+}
+
+func TestARoleBehindAnUndecidedChoice(t *testing.T) {
+	const (
+		mappings = "Mappings: {M: {us-east-1: {Arn: '" + someRole + "', Name: cluster, List: [cluster], Other: a}, eu-west-1: {Arn: b, Name: b, List: [b], Other: b}}}\n"
+		lookup   = "!FindInMap [M, !Ref 'AWS::Region', "
+		doubted  = "Cluster: none; Role: unknown"
+	)
+	named := func(text, x string) edit {
+		return edit{"roleArn: " + someRole, "roleArn: !Sub ['arn:aws:iam::123456789012:role/" + text + "', {X: " + x + "}]"}
+	}
+	planCases(t, files{rootFile: mappings + undecided + plainProject[rootFile]}.edited(t, edit{"#resource", roleResource}), rootFile, []projectCase{
+		{reason: "a mapping has its ARN", both: edit{"roleArn: " + someRole, "roleArn: " + lookup + "Arn]"}, change: roleRenamed, status: cli.Unknown, actions: doubted},
+		{reason: "or its name", both: named("${X}", lookup+"Name]"), change: roleRenamed, status: cli.Unknown, actions: doubted},
+		{reason: "in a list", both: named("${X}", "!Select [0, "+lookup+"List]]"), change: roleRenamed, status: cli.Unknown, actions: doubted},
+		{reason: "as the default", both: named("${X}", lookup+"Other, {DefaultValue: cluster}]"), change: roleRenamed, status: cli.Unknown, actions: doubted},
+		{reason: "under another key", both: named("${X}", lookup+"Other]"), change: roleRenamed, actions: "Cluster: none"},
+		{reason: "a branch has its name", both: named("${X}", "!If [Maybe, cluster, b]"), change: roleRenamed, status: cli.Unknown, actions: doubted},
+		{reason: "no branch has", both: named("${X}", "!If [Maybe, a, b]"), change: roleRenamed, actions: "Cluster: none"},
+		{reason: "there are too many to try", both: named("z"+strings.Repeat("${X}", 40), "!If [Maybe, a, b]"), change: roleRenamed, status: cli.Unknown, actions: doubted},
+	})
+}
+
+func TestAResourceThatBecomesAParameter(t *testing.T) {
+	planCases(t, plainProject.edited(t, edit{"#config", "name: !Ref Topic"}), rootFile, []projectCase{
+		{reason: "it may have another value", change: edit{"Resources:\n  Topic: {Type: AWS::SNS::Topic}", "Parameters: {Topic: {Type: String}}\nResources:"}, status: cli.Unknown, actions: "Cluster: unknown"},
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"math/big"
 	"net/netip"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -133,7 +134,9 @@ func concatenate(function string, parts []*Value) *Value {
 		}
 		text.WriteString(part.Text)
 	}
-	result.Text = text.String()
+	if result.Text = text.String(); slices.ContainsFunc(parts, (*Value).hasAlternatives) {
+		result.parts = parts
+	}
 	return withDynamicReferences(result)
 }
 
@@ -143,7 +146,9 @@ func selectItem(v *Value) *Value {
 	}
 	index, list := v.Items[0], v.Items[1]
 	if index.Kind == Unknown || list.Kind == Unknown {
-		return unknownResult("Fn::Select", index, list)
+		result := unknownResult("Fn::Select", index, list)
+		result.candidates = list
+		return result
 	}
 	i, err := strconv.Atoi(index.Text)
 	if err != nil || i < 0 || i >= len(list.Items) {

@@ -2,7 +2,6 @@ package template
 
 import (
 	"cmp"
-	"slices"
 
 	"go.yaml.in/yaml/v4"
 )
@@ -20,8 +19,9 @@ func (s *Stack) findInMap(v *Value) *Value {
 	n := s.section("Mappings")
 	for i, key := range v.Items[:3] {
 		if key.Kind == Unknown || s.entry(n, "Fn::Transform").Key != nil {
-			result := unknownResult("Fn::FindInMap", v.Items...)
-			result.Symbols[0].Revision += s.candidatesFingerprint(n, v.Items[i:3])
+			result, found := unknownResult("Fn::FindInMap", v.Items...), s.candidatesIn(n, v.Items[i:3])
+			result.Symbols[0].Revision += found.fingerprint
+			result.candidates = &Value{Kind: List, Items: append([]*Value{found.values}, v.Items[3:]...)} // with the DefaultValue
 			return result
 		}
 		// An unquoted 1.30 is read as "1.3", but the mapping's key keeps its spelling.
@@ -39,24 +39,27 @@ func (s *Stack) findInMap(v *Value) *Value {
 	return s.mapped[n]
 }
 
-// candidatesFingerprint covers every value that a lookup with unknown keys could
-// find, so that the lookup counts as changed if any of those values changes.
-func (s *Stack) candidatesFingerprint(mapping *yaml.Node, keys []*Value) string {
+// candidates are all that a lookup with unknown keys could find. It counts as changed if any of them changes.
+type candidates struct {
+	values      *Value
+	fingerprint string
+}
+
+func (s *Stack) candidatesIn(mapping *yaml.Node, keys []*Value) candidates {
 	lookup := lookupKey{mapping: mapping}
 	if len(keys) == 2 && keys[1].Kind == Text {
 		lookup.lastKey = keys[1].Text
 	}
-	if s.candidates[lookup] == "" {
-		var fingerprints []string
+	if s.candidates[lookup].values == nil {
+		values := &Value{Kind: Map}
 		for _, entry := range Entries(mapping) {
 			found := Resolve(entry.Value)
 			if lookup.lastKey != "" && !isMacro(entry.Name) {
 				found = s.entry(found, lookup.lastKey).Value
 			}
-			fingerprints = append(fingerprints, entry.Name+s.evaluate(found).Fingerprint())
+			values.Fields = append(values.Fields, Field{Key: entry.Name, Value: s.evaluate(found)})
 		}
-		slices.Sort(fingerprints)
-		s.candidates[lookup] = textList(fingerprints).Fingerprint()
+		s.candidates[lookup] = candidates{values, values.Fingerprint()}
 	}
 	return s.candidates[lookup]
 }

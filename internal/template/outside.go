@@ -107,3 +107,10 @@ func (v *Value) SecureService() string {
 	}
 	return ""
 }
+
+// MayChangeOutside reports whether any part of the value can change while the template does not.
+func (v *Value) MayChangeOutside() bool {
+	var all Symbol
+	all.dependOn(v)
+	return all.Outside
+}

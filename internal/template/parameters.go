@@ -55,7 +55,8 @@ func (s *Stack) readParameter(name string, declaration *yaml.Node) *Value {
 		declaration = nil // Its AllowedValues are about the name.
 	}
 	if v == nil {
-		return NewUnknown(Symbol{Name: name, Revision: s.options.Pseudo["AWS::StackName"], Single: strings.HasPrefix(parameterType, "AWS::EC2::"), Outside: true, Secret: secret})
+		revision := "parameter of " + s.options.Pseudo["AWS::StackName"] // A resource of the same name is another value.
+		return NewUnknown(Symbol{Name: name, Revision: revision, Single: strings.HasPrefix(parameterType, "AWS::EC2::"), Outside: true, Secret: secret})
 	}
 	if strings.Contains(parameterType, "List") {
 		v = commaList(v)

@@ -52,7 +52,7 @@ type Stack struct {
 	indexes      map[*yaml.Node]map[string]Entry
 	parameters   map[string]*Value
 	mapped       map[*yaml.Node]*Value
-	candidates   map[lookupKey]string
+	candidates   map[lookupKey]candidates
 
 	// Assumptions, and the caches that depend on them or on Options.Deployed. Each fork has its own.
 	assumed    map[string]*Value // by a condition's name, or an expression's fingerprint
@@ -77,7 +77,7 @@ func NewStack(doc *Document, options Options) *Stack {
 		indexes:      map[*yaml.Node]map[string]Entry{},
 		parameters:   map[string]*Value{},
 		mapped:       map[*yaml.Node]*Value{},
-		candidates:   map[lookupKey]string{},
+		candidates:   map[lookupKey]candidates{},
 		assumed:      map[string]*Value{},
 	}
 	s.expandLoops()

@@ -44,6 +44,11 @@ type Value struct {
 	// Choices are the two branches of such an Fn::If.
 	Choices []*Value
 
+	// candidates holds what an undecided Fn::FindInMap or Fn::Select picks from.
+	candidates *Value
+	// parts are the pieces of a joined text, if any of them has alternatives.
+	parts []*Value
+
 	// secret is the real value of a NoEcho parameter. It is kept apart from Text,
 	// so that conditions can use it and it is never printed.
 	secret *Value
@@ -162,6 +167,22 @@ func (v *Value) find(kind Kind) *Value {
 // Known reports whether no part of the value is unknown.
 func (v *Value) Known() bool {
 	return v.find(Unknown) == nil
+}
+
+func (v *Value) hasAlternatives() bool {
+	return v.Choices != nil || v.candidates != nil || v.parts != nil
+}
+
+// Alternatives lists what an unknown value may be once its first undecided choice is made.
+func (v *Value) Alternatives() (values []*Value) {
+	if i := slices.IndexFunc(v.parts, (*Value).hasAlternatives); i >= 0 {
+		for _, part := range v.parts[i].Alternatives() {
+			values = append(values, concatenate("Fn::Join", slices.Replace(slices.Clone(v.parts), i, i+1, part)))
+		}
+	} else if v.candidates != nil {
+		v.candidates.Walk(nil, func(_ *field.Path, leaf *Value) { values = append(values, leaf) })
+	}
+	return append(values, v.Choices...)
 }
 
 // String shows the value on one line.
