@@ -10,6 +10,7 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"sync/atomic"
 
 	"github.com/aws/aws-lambda-go/lambda"
 	"github.com/aws/aws-lambda-go/lambda/messages"
@@ -25,9 +26,20 @@ type Method[Result any] func(*handler.Handler, context.Context, cfn.Event) (Resu
 
 // Start serves invocations until the process ends.
 func Start[Result any](method Method[Result]) {
-	debug.SetGCPercent(75) // It saves a megabyte; any lower slows the cold start.
 	go warmUp()
-	lambda.Start(New(method, os.Getenv, slog.New(slog.NewJSONHandler(os.Stderr, nil))))
+	lambda.Start(New(savingMemory(method), os.Getenv, slog.New(slog.NewJSONHandler(os.Stderr, nil))))
+}
+
+// savingMemory collects garbage more often from the second invocation on, which saves
+// over a megabyte. A collection during the first would slow the cold start.
+func savingMemory[Result any](method Method[Result]) Method[Result] {
+	var invocations atomic.Int64
+	return func(h *handler.Handler, ctx context.Context, event cfn.Event) (Result, error) {
+		if invocations.Add(1) == 2 {
+			debug.SetGCPercent(50)
+		}
+		return method(h, ctx, event)
+	}
 }
 
 // warmUp parses the root certificates, the largest part of a cold start, while the
