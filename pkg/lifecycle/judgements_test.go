@@ -568,3 +568,25 @@ func TestWhatAnotherTryKeepsOfTheLast(t *testing.T) {
 		assert.Equal(t, tc.want, request.Retrying(Action{Started: tc.last}).handed.Request.ID, reason)
 	}
 }
+
+func TestWhichRecordsARollbackTrusts(t *testing.T) {
+	for reason, tc := range map[string]struct {
+		record state.Record
+		before time.Duration
+		want   bool
+	}{
+		"one from this update":                  {recordOf(state.Update, "A", "C", finished), 0, true},
+		"not one from before it":                {recordOf(state.Update, "A", "C", finished), time.Second, false},
+		"unless it never finished":              {recordOf(state.Update, "A", "C", unfinished), 48 * time.Hour, true},
+		"or the rollback reverses it":           {recordOf(state.Update, "B", "C", finished), time.Hour, true},
+		"within a day":                          {recordOf(state.Update, "B", "C", finished), 25 * time.Hour, false},
+		"settled history, which undoes nothing": {recordOf(state.Update, "A", "B", finished), 48 * time.Hour, true},
+	} {
+		tc.record.Request.StartedAt = noon.Add(-tc.before)
+		trusted := updateAfter(tc.record, "C", "B").trustedByRollback(cfn.Stack{LastUpdated: noon})
+		assert.Equal(t, tc.want, trusted.Request.ID != "", reason)
+	}
+
+	undated := updateAfter(recordOf(state.Update, "A", "C", finished), "C", "B")
+	assert.Equal(t, undated, undated.trustedByRollback(cfn.Stack{LastUpdated: noon}), "format version 1 has no time")
+}

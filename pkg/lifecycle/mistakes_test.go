@@ -294,9 +294,10 @@ func TestRestoringTheTemplateAfterARefusalChangesNothing(t *testing.T) {
 }
 
 func TestNoDeployReplacesAClusterForWhatAnUnrecordedOneMayHaveLeft(t *testing.T) {
-	const listed = `"ReplaceOnChanges": ["name", "resourcesVpcConfig.securityGroupIds"]`
+	const listed = `"ReplaceOnChanges": ["name", "resourcesVpcConfig.securityGroupIds", "bootstrapSelfManagedAddons"]`
 	for reason, templates := range map[string][2]stack.Resource{
 		"a group from the console": {cluster(tagged), cluster(tagged)},
+		"a setting that EKS hides": {cluster(`"bootstrapSelfManagedAddons": "false"`), cluster(tagged)},
 		"a name that never was":    {cluster(named), cluster()},
 	} {
 		w := deployed(t, with(cluster(), listed))
@@ -369,4 +370,18 @@ func TestReturningFromARefusalStillTakesUpTheWorkBeforeIt(t *testing.T) {
 	w.succeeds(cluster())
 
 	assert.Equal(t, "none", w.settings()["logs"])
+}
+
+func TestADeployThatArrivesDuringItsOwnRollbackDoesNotUndoTheOneBefore(t *testing.T) {
+	w := newWorld(t, simulator.Options{})
+	w.lockDown()
+	before := w.settings()
+	w.sim.Advance(time.Hour)
+	late := w.signed(w.event(cfn.Update, updating, w.name(), cluster(newOffice, tagged), cluster(newOffice)))
+	rollback := w.signed(w.event(cfn.Update, rollingBack, w.name(), cluster(newOffice), cluster(newOffice, tagged)))
+
+	require.NoError(t, w.send(late))
+	require.NoError(t, w.send(rollback))
+
+	assert.Equal(t, before, w.settings())
 }

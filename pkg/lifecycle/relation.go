@@ -188,10 +188,13 @@ func (r Request) mayBeCancelledDeploy(l lastRequest, stack cfn.Stack) bool {
 	return !isDeploy && request.To == l.old && l.old != l.new
 }
 
-// trustedByRollback leaves out a finished record from over a day before the stack's update, if it passes for the
-// rollback's deploy. The request may be a revert of that old deploy, which has arrived during its own rollback.
+// trustedByRollback leaves out a finished record that passes for the rollback's deploy, but may be the one before it:
+// the request may be a deploy that has arrived during its own rollback. A rollback may move the stack's time,
+// so a record from shortly before that time still counts if the request reverses it.
 func (l lastRequest) trustedByRollback(stack cfn.Stack) lastRequest {
-	if l.relationToRollback() == itsDeploy && l.IsFinished() && isOverADay(l.Request.StartedAt, stack.LastUpdated) {
+	startedAt := l.Request.StartedAt
+	isEarlier := !startedAt.IsZero() && startedAt.Before(stack.LastUpdated.Truncate(time.Second))
+	if l.relationToRollback() == itsDeploy && l.IsFinished() && isEarlier && (l.Request.From != l.new || isOverADay(startedAt, stack.LastUpdated)) {
 		l.Record = state.Record{}
 	}
 	return l

@@ -59,12 +59,13 @@ func observe(live *types.Cluster, previous spec.Settings) spec.Settings {
 }
 
 // assumeHiddenSettings fills in the two flags that DescribeCluster does not show. They are as
-// the old template says, unless it was refused for changing them, or as the one that adopts the cluster says.
+// the old template says, unless it was refused for changing them, and as the new one says
+// if that adopts the cluster, or the old one may never have been applied.
 func (d diff) assumeHiddenSettings() {
 	for _, f := range createOnly {
 		switch {
 		case !f.Hidden:
-		case d.adopts:
+		case d.adopts, d.history.OldMayNotBeApplied && !d.history.Found.has(f.Path):
 			d.live[f.Path] = d.new[f.Path]
 		case d.history.Found.has(f.Path):
 			d.live[f.Path] = strconv.FormatBool(!d.history.Found.confirms(f.Path, "false"))

@@ -1,6 +1,7 @@
 package stacktree
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -36,7 +37,10 @@ func parse(text []byte) (Template, error) {
 		err := json.Unmarshal(text, &document)
 		return document.Resources, err
 	}
-	err := yaml.Load(text, &document, yaml.WithUniqueKeys(false)) // CloudFormation accepts a key twice.
+	loader, err := yaml.NewLoader(bytes.NewReader(text), yaml.WithUniqueKeys(false)) // CloudFormation accepts a key twice.
+	if err == nil {
+		err = loader.Load(&document)
+	}
 	return document.Resources, err
 }
 

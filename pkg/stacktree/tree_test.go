@@ -116,6 +116,7 @@ func TestTemplatesAreReadAsGetTemplateReturnsThem(t *testing.T) {
 	for _, body := range []string{
 		"Description: ? Our cluster\r\nResources:\r\n  New: {Properties: {X: !GetAtt [A, B]}}\r\n",
 		"Mappings:\n  ? A long key\n  : {}\nResources:\n  New: {}\n",
+		"---\nResources:\n  New: {}\n---\n",
 		"?Resources:\n  New: {}\n  New: {}\n",
 		"Metadata: &shared {Type: T}\nResources:\n  New:\n    <<: *shared\n    Properties:\n  Next: {Properties: !If [A, {}, {}]}\n",
 		"{\n\t\"Description\": \"\\ud83d\\ude80\",\n\t\"Resources\": {\"New\": {}}\n}",
