@@ -17,18 +17,18 @@ func (d *decision) deploy(live resource) *Action {
 	if d.hasMadeUpID() && !live.exists() {
 		return d.createOrAttach() // It is another try at a Create that failed without a rollback.
 	}
+	w := d.newDeploy(live)
 	if d.revertsFailure(d.lastRequestTo(live)) && live.ownership.allowsChanges() {
 		d.report.Plan.Action = plan.None
-		return d.doNothing(live, state.Update)
+		return d.doNothing(w) // A replacement that failed may still have left something to clean up.
 	}
-	w := d.newDeploy(live)
 	deploy, next := d.planAndCheck(&w)
 	isRefused := next != nil && next.Verb == Refuse && next.Cause == nil
 	if next != nil && !isRefused {
 		return next
 	}
 	if d.stage == startedByOlderHandler && (isRefused || deploy.SwitchesResource()) {
-		return d.doNothing(live, state.Update) // That onEvent has made the replacement, or saw no reason to refuse.
+		return d.doNothing(d.newWork(live, state.Update)) // That onEvent has made the replacement, or saw no reason to refuse.
 	}
 	switch doubt := d.stopIfInDoubt(deploy, next, live); {
 	case doubt != nil:

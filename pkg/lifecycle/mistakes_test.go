@@ -385,3 +385,28 @@ func TestADeployThatArrivesDuringItsOwnRollbackDoesNotUndoTheOneBefore(t *testin
 
 	assert.Equal(t, before, w.settings())
 }
+
+func TestRestoringTheTemplateAfterAFailedReplacementOnlyCleansUp(t *testing.T) {
+	w := deployed(t, cluster(named))
+	w.drift(closeEndpoint)
+	w.failsWithoutRollback(cancelledSoon(""), stack.FromFailed, cluster(next, private))
+	require.Len(t, w.clustersAtRest(), 2)
+
+	require.NoError(t, w.send(w.event(cfn.Update, updating, "prod", cluster(named), cluster(next, private))))
+
+	assert.Equal(t, []string{"prod"}, w.clustersAtRest())
+	assert.Empty(t, w.sim.Updates("prod"))
+}
+
+func TestSettingsThatAreOffInBothTemplatesAreNotSentToAClusterThatHasThemOn(t *testing.T) {
+	const pools = `"computeConfig": {"enabled": "false", "nodePools": ["system"]}`
+	w := deployed(t, cluster(apiMode, private, office, pools))
+	w.drift(func(c *types.Cluster) {
+		c.ResourcesVpcConfig.EndpointPublicAccess, c.ResourcesVpcConfig.PublicAccessCidrs = true, []string{"8.8.8.0/24"}
+		c.ComputeConfig = &types.ComputeConfigResponse{Enabled: new(true), NodePools: []string{"system"}, NodeRoleArn: new("arn:aws:iam::123456789012:role/n")}
+	})
+
+	w.succeeds(cluster(apiMode, private))
+
+	assert.Empty(t, w.updates())
+}

@@ -98,11 +98,11 @@ func (l lastRequest) isEarlierAdoption() bool {
 	return request.Adopted && l.IsFinished() && (!startsAtNew || isOverADay(request.StartedAt, l.sentAt))
 }
 
-// revertsFailure reports whether a deploy only returns from properties that were refused, and never applied. Comparing
+// revertsFailure reports whether a deploy only returns from properties that were never applied to the resource. Comparing
 // with those would put settings in play that nobody meant to change, such as all of them after a misspelt Config.
 func (r Request) revertsFailure(l lastRequest) bool {
-	wasRefused := l.Request.Kind == state.Refused && l.changedNothing() && l.Request.From == l.new && l.Request.To == l.old
-	return r.new.invalid() == nil && l.old != l.new && (wasRefused || l.relationToRollback() == settled && r.old.invalid() != nil)
+	changedNothing := l.changedNothing() && l.Request.From == l.new && l.Request.To == l.old
+	return r.new.invalid() == nil && l.old != l.new && (changedNothing || l.relationToRollback() == settled && r.old.invalid() != nil)
 }
 
 // coversRollback reports whether the record holds all that has changed since the

@@ -45,8 +45,18 @@ func (r Request) diff() diff {
 	} else if wasOn && !isOn {
 		assign(d.new, defaults, spec.PublicAccessCidrs)
 	}
+	d.ignoreWhileOff(spec.PublicAccess, spec.PublicAccessCidrs)
+	d.ignoreWhileOff(spec.Compute, spec.NodePools, spec.NodeRoleArn, spec.GatewayAPI)
 	d.putInPlay(stated)
 	return d
+}
+
+// ignoreWhileOff takes no account of a change to settings that have no effect in
+// either template. They would have one if someone has turned their switch on in the console.
+func (d diff) ignoreWhileOff(switchPath string, paths ...string) {
+	if !d.old.IsOn(switchPath) && !d.new.IsOn(switchPath) {
+		assign(d.old, d.new, paths...)
+	}
 }
 
 // observe takes the old template's word if a reply lacks the network, since the default is an open endpoint.
