@@ -37,8 +37,8 @@ func (s *Set) Needs(value *template.Value, isKey bool, certainty Certainty) (nee
 				return
 			}
 			seen.Insert(leaf.Fingerprint())
-			if target := s.aliasIn(leaf).Old; isKey && target != nil {
-				add(target, certainty)
+			if alias, _ := s.writtenAs(aliasTarget, aliasIn(leaf)); isKey && alias.Old != nil {
+				add(alias.Old, certainty)
 				return
 			}
 			if len(needs) > maxNeeds {
@@ -58,11 +58,14 @@ func (s *Set) Needs(value *template.Value, isKey bool, certainty Certainty) (nee
 var entryVersion = regexp.MustCompile(`:\w+$`)
 
 // origins lists what an unknown value may come from: its alternatives, the project's secrets,
-// entries in Parameter Store of any version, and the properties of a custom resource.
+// the targets of an alias that several stacks write, entries in Parameter Store of any version, and the properties of a custom resource.
 func (s *Set) origins(v *template.Value) []*template.Value {
-	var entries []written
+	entries := slices.Clone(Find[written](s.options.View, keyOf(aliasTarget, aliasIn(v))))
+	for _, symbol := range v.Symbols {
+		entries = append(entries, Find[written](s.options.View, keyOf(entryValue, template.NewUnknown(symbol)))...)
+	}
 	if v.SecureService() == string(template.SecretsManager) {
-		entries = s.entriesLike(template.SecretsManager, template.Wildcard)
+		entries = append(entries, s.entriesLike(template.SecretsManager, template.Wildcard)...)
 	}
 	for _, name := range v.EntriesRead() {
 		entries = append(entries, s.entriesLike(template.ParameterStore, entryVersion.ReplaceAllString(name.Pattern(), ""))...)
@@ -80,14 +83,13 @@ func (s *Set) origins(v *template.Value) []*template.Value {
 	return origins
 }
 
-// aliasIn returns the target of the alias that a key's ARN ends with, if the project has that alias.
-func (s *Set) aliasIn(key *template.Value) written {
+// aliasIn returns the end of a key's ARN that may be the name of an alias.
+func aliasIn(key *template.Value) *template.Value {
 	start := strings.LastIndex(key.Text, "alias/")
 	if start < 0 {
 		start = strings.LastIndex(key.Text, ":${") + 1
 	}
-	w, _ := s.writtenAs(aliasTarget, template.NewText(key.Text[start:]))
-	return w
+	return template.NewText(key.Text[start:])
 }
 
 var arnInText = regexp.MustCompile(`:(role|key|alias)/[\w+=.@/` + template.Wildcard + `-]+`)

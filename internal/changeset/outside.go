@@ -24,6 +24,7 @@ func (w written) changes() bool {
 // Besides exports, outputs and Parameter Store, these are found by name.
 const (
 	aliasTarget   template.Source = "alias"
+	entryValue    template.Source = "value"
 	subnetVPC     template.Source = "subnet"
 	unretainedKey template.Source = "key"
 )
@@ -112,6 +113,9 @@ func (s *Set) valuesOf(tree *project.Tree, attribute func(path, name string) *te
 		case writes:
 			values.write(w.source, r.Properties.Get(w.name), r.Properties.Find(w.value))
 			values.write(w.source, attribute(d.LogicalID, ""), r.Properties.Find(w.value))
+			if w.source == template.ParameterStore {
+				values.write(entryValue, attribute(d.LogicalID, "Value"), r.Properties.Find(w.value))
+			}
 		case r.DeletionPolicy.Known() && !r.DeletionPolicy.Is("Retain"):
 			values.write(unretainedKey, attribute(d.LogicalID, ""), template.NewText(s.options.Prefix+d.LogicalID))
 			values.write(unretainedKey, attribute(d.LogicalID, "Arn"), template.NewText(s.options.Prefix+d.LogicalID))
@@ -170,7 +174,8 @@ func (s *Set) entriesLike(source template.Source, pattern string) (entries []wri
 
 // UnretainedKey returns the path of the new template's key that an ARN or an alias stands for, if that lacks DeletionPolicy: Retain.
 func (s *Set) UnretainedKey(key *template.Value) string {
-	key = cmp.Or(s.aliasIn(key).New, key)
+	alias, _ := s.writtenAs(aliasTarget, aliasIn(key))
+	key = cmp.Or(alias.New, key)
 	if _, id, isARN := strings.Cut(key.Text, ":key/"); isARN {
 		key = template.NewText(id)
 	}

@@ -46,3 +46,16 @@ func TestAssemblies(t *testing.T) {
 		{reason: "one side lacks a lookup", change: lookup, status: cli.Unknown, actions: "new: unknown; App/Cluster: none; Staged/Cluster: none"},
 	})
 }
+
+func TestAnAliasThatTwoStacksWrite(t *testing.T) {
+	stack := "Parameters: {Env: {Type: String}}\nResources:\n  " + keyResource + "\n  " + aliasResource + "\n  Cluster:" + clusterResource(someRole)
+	assembly := files{
+		"manifest.json": manifest(stackArtifact("A", anywhere), stackArtifact("B", anywhere)),
+		"A.yaml":        stack,
+		"B.yaml":        strings.Replace(stack, "Description: secrets", "Description: other", 1),
+	}.edited(t, encryptedWith("!Sub '"+inKMS+"alias/${Env}'").and("alias/eks", "!Sub 'alias/${Env}'"))
+	planCases(t, assembly, ".", []projectCase{
+		{reason: "nothing changes", actions: "A/Cluster: none; B/Cluster: none"},
+		{reason: "one target is disabled", change: keyDisabled, status: cli.Unknown, actions: "A/Cluster: none; A/Key: unknown; B/Cluster: none"},
+	})
+}

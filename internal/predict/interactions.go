@@ -111,8 +111,13 @@ func (c *resourceChange) tellProject() {
 	before, after := existence(c.old), existence(c.updated)
 	if c.creates {
 		p.created = append(p.created, candidate{c.LogicalID, changeset.SureIf(c.Action == plan.Create)})
-	} else if !template.Same(before, after) && !after.Is("true") && c.isManaged() && !c.isAnothers && !c.MayLoseCluster {
-		p.kept = append(p.kept, candidate{c.LogicalID, changeset.SureIf(before.Known() && after.Known())})
+	} else if !template.Same(before, after) && c.isManaged() {
+		if !before.Is("true") && !after.Is("false") {
+			p.created = append(p.created, candidate{c.LogicalID, changeset.Maybe})
+		}
+		if !after.Is("true") && !c.isAnothers && !c.MayLoseCluster {
+			p.kept = append(p.kept, candidate{c.LogicalID, changeset.SureIf(before.Known() && after.Known())})
+		}
 	}
 	whose := need{cluster: "The cluster " + p.prefix + c.LogicalID, isDoubtful: c.MayLoseCluster}
 	p.addLiveNeeds(whose, spec.OrZero(c.live.Cluster))

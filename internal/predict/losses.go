@@ -1,6 +1,7 @@
 package predict
 
 import (
+	"cmp"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -61,20 +62,22 @@ const howToMove = "To move a cluster to another logical ID or stack, retain it f
 // markNewLogicalIDs finds the clusters that leave while a new one is created. The
 // old one may be kept, but all that refers to it moves to a cluster that is empty.
 func markNewLogicalIDs(jobs []*job, skip []string) {
-	var created candidate
+	var all []candidate
 	for _, j := range jobs {
 		for _, c := range j.plan.created {
-			if c.isCluster > created.isCluster {
-				created = candidate{j.prefix + c.path, c.isCluster}
-			}
+			all = append(all, candidate{j.prefix + c.path, c.isCluster})
 		}
 	}
-	if created.isCluster == changeset.No {
-		return
-	}
+	slices.SortStableFunc(all, func(a, b candidate) int { return cmp.Compare(b.isCluster, a.isCluster) })
 	for _, j := range jobs {
 		for i := range j.plan.Resources {
 			r := &j.plan.Resources[i]
+			// A cluster whose undecided condition changes may come or go, but cannot take its own place.
+			surest := slices.IndexFunc(all, func(c candidate) bool { return c.path != j.prefix+r.LogicalID })
+			if surest < 0 {
+				continue
+			}
+			created := all[surest]
 			k := slices.IndexFunc(j.plan.kept, func(c candidate) bool { return c.path == r.LogicalID })
 			switch {
 			case k < 0 && r.DestroysCluster() && r.Action == plan.Delete && created.isCluster == changeset.Yes:

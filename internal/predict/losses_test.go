@@ -65,6 +65,7 @@ func TestAClusterThatStaysNeedsItsKey(t *testing.T) {
 			change: keyDisabled, status: cli.Unknown, actions: doubted,
 		},
 		{reason: "it is added and disabled", both: edit{"Key: {", "Key: {DeletionPolicy: Retain, "}, change: byArn.and(keyDisabled...), status: cli.Destroys, actions: "Cluster: update; Key: update"},
+		{reason: "an entry's attribute gives it", both: encryptedWith("!GetAtt Entry.Value").and(stored("/prod/key")...), change: keyDisabled, status: cli.Unknown, actions: doubted},
 		{reason: "the cluster has none", change: keyRotated, actions: "Cluster: none"},
 
 		{reason: "a rollback would delete a new key", change: byArn, status: cli.Invalid, actions: "Cluster: refuse", says: "Retain"},

@@ -123,15 +123,33 @@ func (s *Stack) evaluateIf(argument *yaml.Node) *Value {
 	case holds.Is("false"):
 		return s.evaluate(argument.Content[2])
 	default:
-		whenTrue, whenFalse := s.evaluate(argument.Content[1]), s.evaluate(argument.Content[2])
-		result := unknownResult("Fn::If", name, whenTrue, whenFalse)
-		result.Choices = []*Value{whenTrue, whenFalse}
-		if name.Kind == Text {
-			result.Condition = name.Text
-		}
-		result.Symbols[0].dependOn(holds)
-		return result
+		return undecidedIf(name, holds, s.evaluate(argument.Content[1]), s.evaluate(argument.Content[2]))
 	}
+}
+
+func undecidedIf(name, holds, whenTrue, whenFalse *Value) *Value {
+	result := unknownResult("Fn::If", name, whenTrue, whenFalse)
+	result.Choices, result.conditionName, result.holds = []*Value{whenTrue, whenFalse}, name, holds
+	if name.Kind == Text {
+		result.Condition = name.Text
+	}
+	result.Symbols[0].dependOn(holds)
+	return result
+}
+
+// InEachBranch applies a function to each branch of an undecided Fn::If, and to any other value as a whole.
+func (v *Value) InEachBranch(apply func(*Value) *Value) *Value {
+	if v.holds == nil {
+		return apply(v)
+	}
+	whenTrue, whenFalse := v.Choices[0].InEachBranch(apply), v.Choices[1].InEachBranch(apply)
+	switch {
+	case whenTrue == v.Choices[0] && whenFalse == v.Choices[1]:
+		return v
+	case Same(whenTrue, whenFalse):
+		return whenTrue
+	}
+	return undecidedIf(v.conditionName, v.holds, whenTrue, whenFalse).withPosition(v.At)
 }
 
 // Assuming returns the stack with a condition taken to be true or false. It also

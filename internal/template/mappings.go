@@ -48,14 +48,14 @@ type candidates struct {
 func (s *Stack) candidatesIn(mapping *yaml.Node, keys []*Value) candidates {
 	lookup := lookupKey{mapping: mapping}
 	if len(keys) == 2 && keys[1].Kind == Text {
-		lookup.lastKey = keys[1].Text
+		lookup.lastKey, lookup.spelling = keys[1].Text, keys[1].Spelling
 	}
 	if s.candidates[lookup].values == nil {
 		values := &Value{Kind: Map}
 		for _, entry := range Entries(mapping) {
 			found := Resolve(entry.Value)
 			if lookup.lastKey != "" && !isMacro(entry.Name) {
-				found = s.entry(found, lookup.lastKey).Value
+				found = cmp.Or(s.entry(found, lookup.lastKey).Value, s.entry(found, lookup.spelling).Value)
 			}
 			values.Fields = append(values.Fields, Field{Key: entry.Name, Value: s.evaluate(found)})
 		}
@@ -65,6 +65,6 @@ func (s *Stack) candidatesIn(mapping *yaml.Node, keys []*Value) candidates {
 }
 
 type lookupKey struct {
-	mapping *yaml.Node
-	lastKey string
+	mapping           *yaml.Node
+	lastKey, spelling string
 }

@@ -83,12 +83,17 @@ func (s *Stack) parameterText(name string, declaration *yaml.Node) *Value {
 		fallback = Resolve(allowed[0])
 	}
 	switch {
-	case given != nil:
+	case IsNull(fallback) || s.options.IgnoreDefaults || isGiven && given == nil && !s.options.Guess:
 		return given
-	case IsNull(fallback) || s.options.IgnoreDefaults || isGiven && !s.options.Guess:
-		return nil
+	case given == nil:
+		return s.doc.parameterValue(fallback)
 	}
-	return s.doc.parameterValue(fallback)
+	return given.InEachBranch(func(branch *Value) *Value {
+		if branch.Kind == Absent {
+			return s.doc.parameterValue(fallback)
+		}
+		return branch
+	})
 }
 
 // parameterValue reads a scalar, or a list as the comma-separated text that it stands for.

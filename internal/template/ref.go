@@ -14,7 +14,9 @@ func (s *Stack) ref(name string) *Value {
 	switch name {
 	case "AWS::NoValue":
 		return &Value{}
-	case "AWS::AccountId", "AWS::NotificationARNs", "AWS::Partition", "AWS::Region", "AWS::StackId", "AWS::StackName", "AWS::URLSuffix":
+	case "AWS::StackId", "AWS::StackName":
+		return NewUnknown(Symbol{Name: name, Revision: s.options.NestedAt})
+	case "AWS::AccountId", "AWS::NotificationARNs", "AWS::Partition", "AWS::Region", "AWS::URLSuffix":
 		return NewUnknown(Symbol{Name: name})
 	}
 	return s.Attribute(name, "")

@@ -16,6 +16,8 @@ type Options struct {
 	Parameters Parameters
 	// Pseudo holds pseudo parameters by name, such as "AWS::Region".
 	Pseudo map[string]string
+	// NestedAt is a nested stack's path. It tells the stack's unknown name and ID from those of the others.
+	NestedAt string
 	// Deployed answers Ref (attribute is empty) and Fn::GetAtt for a resource.
 	// Where it is nil or returns nil, the answer is unknown.
 	Deployed func(logicalID, attribute string) *Value

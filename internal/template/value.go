@@ -44,6 +44,8 @@ type Value struct {
 	// Choices are the two branches of such an Fn::If.
 	Choices []*Value
 
+	// conditionName and holds are the first argument of such an Fn::If, and its unknown outcome.
+	conditionName, holds *Value
 	// candidates holds what an undecided Fn::FindInMap or Fn::Select picks from.
 	candidates *Value
 	// parts are the pieces of a joined text, if any of them has alternatives.

@@ -107,7 +107,7 @@ func (t *Tree) openResource(parent *Instance, nested *template.Resource) (*Insta
 		return nil, problemAt(nested.Declaration, "the nested stacks form a cycle: "+strings.Join(cycle, " nests "))
 	}
 	options := t.options.Options
-	options.Parameters, options.Pseudo = passedDown(nested, child), t.pseudoOf(nested.LogicalID)
+	options.Parameters, options.Pseudo, options.NestedAt = passedDown(nested, child), t.pseudoOf(nested.LogicalID), nested.LogicalID
 	options.MayBeRewritten = parent.Options.MayBeRewritten || len(parent.Template.OwnTransforms()) > 0
 	return t.instantiate(&Instance{Template: child, Path: nested.LogicalID, Options: options, parent: parent, exists: nested.Exists}), nil
 }
@@ -149,27 +149,23 @@ func (s *Instance) cycleTo(child *Template) []string {
 func passedDown(nested *template.Resource, child *Template) template.Parameters {
 	given, parameters := nested.Properties.Get("Parameters"), template.Parameters{}
 	for _, f := range given.Fields {
-		parameters[f.Key] = fromParent(f.Value)
+		parameters[f.Key] = f.Value
 	}
-	if given.Kind == template.Unknown {
-		for _, declared := range child.Parameters() {
-			name := nested.LogicalID + ".Parameters." + declared.Name
-			parameters[declared.Name] = template.NewUnknown(template.Symbol{Name: name, Revision: given.Fingerprint()})
+	if given.Kind != template.Unknown {
+		return parameters
+	}
+	for _, declared := range child.Parameters() {
+		v := given.InEachBranch(func(branch *template.Value) *template.Value {
+			if branch.Kind == template.Unknown {
+				return template.NewUnknown(template.Symbol{Name: nested.LogicalID + ".Parameters." + declared.Name, Revision: branch.Fingerprint()})
+			}
+			return branch.Get(declared.Name)
+		})
+		if v.Kind != template.Absent {
+			parameters[declared.Name] = v
 		}
 	}
 	return parameters
-}
-
-// fromParent tells the parent's unknown name and ID from the nested stack's, which are spelled alike.
-func fromParent(v *template.Value) *template.Value {
-	passed := *v
-	passed.Symbols = slices.Clone(v.Symbols)
-	for i, symbol := range passed.Symbols {
-		if symbol.Name == stackName || symbol.Name == stackID {
-			passed.Symbols[i].Revision += "parent"
-		}
-	}
-	return &passed
 }
 
 const stackName, stackID = "AWS::StackName", "AWS::StackId"
