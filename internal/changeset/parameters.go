@@ -18,6 +18,12 @@ func (s *Set) parameters(updated Side) (old, next template.Parameters) {
 	for _, declared := range s.stack.Template.Parameters() {
 		oldDefaults[declared.Name] = template.ScalarText(template.Lookup(declared.Value, "Default"))
 	}
+	if s.stack.ID == "" { // The old file may have a line for a parameter that the stack never had.
+		maps.DeleteFunc(old, func(name string, _ *template.Value) bool {
+			_, wasDeclared := oldDefaults[name]
+			return !wasDeclared
+		})
+	}
 
 	for _, declared := range updated.Template.Parameters() {
 		name, fallback := declared.Name, template.Lookup(declared.Value, "Default")

@@ -51,3 +51,11 @@ func TestANumberAsTheLastKeyOfAnUndecidedLookup(t *testing.T) {
 		change: edit{"1.30: first", "1.30: second"}, status: cli.Unknown, actions: "Cluster: unknown",
 	}})
 }
+
+func TestANewParameterHasNoPreviousValue(t *testing.T) {
+	planCases(t, plainProject.with("given.json", `[{"ParameterKey": "Name", "ParameterValue": "prod"}]`), rootFile, []projectCase{{
+		reason: "though the old file has a line for it", both: edit{"#config", "name: prod"}, flags: "--old-parameters old/given.json",
+		change: edit{"name: prod", "name: !Ref Name", "Resources:\n", "Parameters: {Name: {Type: String, Default: dev}}\nResources:\n"},
+		status: cli.Destroys, actions: "Cluster: replace",
+	}})
+}
