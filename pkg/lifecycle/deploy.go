@@ -18,17 +18,13 @@ func (d *decision) deploy(live resource) *Action {
 		return d.createOrAttach() // It is another try at a Create that failed without a rollback.
 	}
 	w := d.newDeploy(live)
-	if d.revertsFailure(d.lastRequestTo(live)) && live.ownership.allowsChanges() {
-		d.report.Plan.Action = plan.None
-		return d.doNothing(w) // A replacement that failed may still have left something to clean up.
-	}
 	deploy, next := d.planAndCheck(&w)
 	isRefused := next != nil && next.Verb == Refuse && next.Cause == nil
 	if next != nil && !isRefused {
 		return next
 	}
 	if d.stage == startedByOlderHandler && (isRefused || deploy.SwitchesResource()) {
-		return d.doNothing(d.newWork(live, state.Update)) // That onEvent has made the replacement, or saw no reason to refuse.
+		return d.doNothing(live, state.Update) // That onEvent has made the replacement, or saw no reason to refuse.
 	}
 	switch doubt := d.stopIfInDoubt(deploy, next, live); {
 	case doubt != nil:
@@ -74,14 +70,20 @@ func (d *decision) stopIfInDoubt(deploy plan.Plan, refused *Action, live resourc
 func (d *decision) newDeploy(live resource) work {
 	w, last := d.newWork(live, state.Update), d.lastRequestTo(live)
 	w.request.Successor, w.request.MayBeRollback = last.Request.Successor, d.intent == deployOrRollback
+	if d.revertsFailure(last) && live.ownership.allowsChanges() {
+		w.request.OnlyRecorded = true
+		return w
+	}
 	if relation := last.relationToDeploy(); relation == unsettled || relation == own {
 		w.takeUp(last.Record)
 		w.request.From, w.request.FromAsSent = last.startOfUnsettledWork()
 		w.request.MovesAddons = last.Request.MovesAddons && !last.IsFinished()
 	}
-	if d.oldMayNotBeApplied(last) {
+	// A pause that was refused has left no record, and what follows it is no adoption.
+	followsRefusedPause := live.ownership.isTaggedAsOurs() && !d.old.Allows(policy.Update) && d.oldWasRefused()
+	if d.oldMayNotBeApplied(last) || followsRefusedPause {
 		w.oldMayNotBeApplied, w.step.Unverified = true, true
-		w.request.OnlyRecorded = last.relationToRollback() == settled // It returns to where the record ends.
+		w.request.OnlyRecorded = followsRefusedPause || last.relationToRollback() == settled // The record ends at the new properties.
 	}
 	return w
 }

@@ -410,3 +410,44 @@ func TestSettingsThatAreOffInBothTemplatesAreNotSentToAClusterThatHasThemOn(t *t
 
 	assert.Empty(t, w.updates())
 }
+
+func TestNoRefusalWithoutRollbackMakesALaterDeployOpenTheEndpoint(t *testing.T) {
+	refuse := func(w *world, refused stack.Resource) {
+		w.failsWithoutRollback(stack.Trouble{}, stack.FromFailed, refused)
+	}
+	for reason, play := range map[string]func(*world){
+		"it was restored, and then a deploy left no record": func(w *world) {
+			refuse(w, cluster(named, office, `"version": "1.35"`))
+			w.succeeds(cluster(named, open))
+			w.denyOnce("DescribeCluster")
+			refuse(w, cluster(named, private))
+			w.succeeds(cluster(named, open))
+		},
+		"it observed another name": func(w *world) {
+			refuse(w, with(cluster(next, open), observe))
+			w.succeeds(cluster(named, open))
+		},
+		"it was a pause with a typo, and a tag follows": func(w *world) {
+			refuse(w, with(cluster(named, open, typo), `"ManagementPolicies": []`))
+			w.succeeds(cluster(named, open, tagged))
+			assert.Equal(t, "=b", w.settings()["tag a"])
+		},
+	} {
+		w := deployed(t, cluster(named, open))
+		w.drift(closeEndpoint)
+
+		play(w)
+
+		assert.Empty(t, w.updates(), reason)
+	}
+}
+
+func TestTheRetryOfARefusedResumeIsRefusedToo(t *testing.T) {
+	resumed := with(cluster(`"resourcesVpcConfig": {"securityGroupIds": "sg-0a"}`), `"ReplaceOnChanges": ["resourcesVpcConfig.securityGroupIds"]`)
+	w := deployed(t, resumed)
+	w.succeeds(with(resumed, `"ManagementPolicies": []`))
+	w.drift(func(c *types.Cluster) { c.ResourcesVpcConfig.SecurityGroupIds = []string{"sg-0b"} })
+	w.failsWithoutRollback(stack.Trouble{}, stack.FromFailed, resumed)
+
+	w.fails("would replace it", resumed)
+}

@@ -75,7 +75,7 @@ func (r Request) namesOwnerInVain(live resource) bool {
 func (r Request) adoptsAnyway(w work) bool {
 	owner := w.live.owner()
 	isFirstToAsk := r.new.takesOverFrom(owner) && (!r.old.takesOverFrom(owner) || r.old.invalid() != nil)
-	return !w.live.ownership.isTaggedAsOurs() && (w.request.Adopted || isFirstToAsk)
+	return w.request.Adopted || isFirstToAsk && !w.live.ownership.isTaggedAsOurs()
 }
 
 // givesBack reports whether the work is a rollback to the properties from before an adoption.

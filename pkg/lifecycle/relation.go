@@ -102,7 +102,12 @@ func (l lastRequest) isEarlierAdoption() bool {
 // with those would put settings in play that nobody meant to change, such as all of them after a misspelt Config.
 func (r Request) revertsFailure(l lastRequest) bool {
 	changedNothing := l.changedNothing() && l.Request.From == l.new && l.Request.To == l.old
-	return r.new.invalid() == nil && l.old != l.new && (changedNothing || l.relationToRollback() == settled && r.old.invalid() != nil)
+	return r.new.invalid() == nil && l.old != l.new && (changedNothing || l.relationToRollback() == settled && r.oldWasRefused())
+}
+
+// oldWasRefused reports whether the old properties are invalid, or attach to another resource than the one that the stack has.
+func (r Request) oldWasRefused() bool {
+	return r.old.invalid() != nil || r.old.Attaches() && cmp.Or(r.old.name, r.PhysicalResourceID) != r.PhysicalResourceID
 }
 
 // coversRollback reports whether the record holds all that has changed since the

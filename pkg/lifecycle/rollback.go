@@ -14,7 +14,7 @@ func (d *decision) rollBack(live resource) *Action {
 	}
 	last := d.lastRequestTo(live)
 	if d.mayBeCancelledDeploy(last, d.stack()) {
-		return d.doNothing(d.newWork(live, state.Rollback))
+		return d.doNothing(live, state.Rollback)
 	}
 	w, deploy := d.newRollback(live, last.trustedByRollback(d.stack()))
 	if !d.isRecordOfThisDeploy(last, d.stack()) {

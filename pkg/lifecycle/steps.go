@@ -59,7 +59,8 @@ func (d *decision) confirmFinished(live resource) *Action {
 }
 
 // doNothing ends an Update that has nothing to change or to record.
-func (d *decision) doNothing(w work) *Action {
+func (d *decision) doNothing(live resource, kind state.Kind) *Action {
+	w := d.newWork(live, kind)
 	w.request.ReadOnly = true
 	return d.carryOut(w)
 }
