@@ -123,10 +123,19 @@ func (l Loss) isNamedBy(value *template.Value) Certainty {
 		}
 	}
 	isComputedFrom := func(id string) bool { return strings.HasPrefix(id, "${") && strings.Contains(value.Text, id) }
-	if slices.ContainsFunc(l.ids, isComputedFrom) || l.mayBeSpelled(strings.ToLower(value.Pattern())) {
+	if slices.ContainsFunc(l.ids, isComputedFrom) || mayEndWith(value, l.name) || l.mayBeSpelled(strings.ToLower(value.Pattern())) {
 		return Maybe
 	}
 	return No
+}
+
+// mayEndWith reports whether an ARN ends with a name, or one of its alternatives, after a slash or an unknown part such as a path.
+func mayEndWith(arn, name *template.Value) bool {
+	start, endsWithIt := strings.CutSuffix(strings.ToLower(arn.Text), strings.ToLower(name.Text))
+	if name.Text != "" && endsWithIt && (strings.HasSuffix(start, "/") || strings.HasSuffix(start, "}")) {
+		return true
+	}
+	return slices.ContainsFunc(name.Alternatives(), func(choice *template.Value) bool { return mayEndWith(arn, choice) })
 }
 
 var keyOrAlias = regexp.MustCompile(`(^|:)(key|alias)/`)

@@ -84,6 +84,11 @@ func (values namedValues) write(source template.Source, name, value *template.Va
 	if name.Kind == template.Absent || value.Kind == template.Invalid {
 		return
 	}
+	if source == aliasTarget {
+		for _, choice := range name.Alternatives() { // An undecided condition chooses the alias's name.
+			values.write(source, choice, value)
+		}
+	}
 	key := keyOf(source, name)
 	if other, isTaken := values[key]; isTaken && !template.Same(other.value, value) { // Undecided conditions choose between them.
 		choices := []*template.Value{other.value, value}

@@ -39,6 +39,10 @@ func TestAClusterThatStaysNeedsItsKey(t *testing.T) {
 		{reason: "the alias is a reference", both: encryptedWith("!Sub '" + inKMS + "${Alias}'"), change: keyRotated, status: cli.Destroys, actions: lost},
 		{reason: "the alias stands alone", both: encryptedWith("!Ref Alias"), change: keyRotated, status: cli.Destroys, actions: lost},
 		{reason: "the alias may be the same", both: encryptedWith("!Sub '" + inKMS + "alias/${AWS::StackName}-x'"), change: keyRotated, status: cli.Unknown, actions: doubted},
+		{
+			reason: "a condition chooses the alias's name", change: keyDisabled, status: cli.Destroys, actions: "Cluster: none; Key: update",
+			both: encryptedWith("!Sub 'alias/${AWS::StackName}'").and("AliasName: alias/eks", "AliasName: !If [Maybe, !Sub 'alias/${AWS::StackName}', alias/eks]"),
+		},
 		{reason: "the old key is retained", both: byAlias.and("Key: {", "Key: {DeletionPolicy: Retain, "), change: keyRotated, actions: "Cluster: none"},
 		{reason: "or may be", both: byAlias.and("Key: {", "Key: {DeletionPolicy: !If [Maybe, Retain, Delete], "), change: keyRotated, status: cli.Unknown, actions: doubted},
 		{reason: "it is disabled", both: byArn, change: keyDisabled, status: cli.Destroys, actions: "Cluster: none; Key: update"},
@@ -91,6 +95,11 @@ func TestAClusterThatStaysNeedsItsRole(t *testing.T) {
 		{
 			reason: "the deploy attaches to the cluster", both: clusterRemoved.and("#property", "ManagementPolicies: [Observe]", "#config", "name: prod"),
 			change: roleRemoved.and(clusterRemoved[1], clusterRemoved[0]), status: cli.Destroys, actions: "Cluster: none; Role: delete",
+		},
+		{reason: "its path is unknown", both: edit{someRole, "!Sub 'arn:aws:iam::1:role${AWS::StackName}cluster'"}, change: roleRemoved, status: cli.Unknown, actions: "Cluster: none; Role: unknown"},
+		{
+			reason: "a condition chooses its name", change: roleRemoved, status: cli.Unknown, actions: "Cluster: none; Role: unknown",
+			both: edit{"RoleName: cluster", "RoleName: !If [Maybe, !Ref 'AWS::StackName', other]", someRole, "!Sub 'arn:aws:iam::1:role/${AWS::StackName}'"},
 		},
 		{reason: "the name is another", both: edit{"role/cluster", "role/my-cluster"}, change: roleRenamed, actions: "Cluster: none"},
 		{reason: "the old role is kept", change: roleRenamed.and("Role: {", "Role: {UpdateReplacePolicy: Retain, "), actions: "Cluster: none"},
