@@ -349,7 +349,7 @@ func TestAnAdoptionThatFailedWithoutRollbackIsTakenUpOrRefused(t *testing.T) {
 		refusal string
 	}{
 		"it lacked TakeOverFrom":      {func(*world) {}, renamed(cluster(named, apiLogs)), ""},
-		"it had a typo":               {func(*world) {}, with(wanted, `"Typo": "1"`), ""},
+		"it had a typo":               {func(*world) {}, with(wanted, `"Typo": "1"`), "deploy [Observe] and then adopt it"},
 		"the cluster has no owner":    {(*world).removeTags, renamed(cluster(named, apiLogs, newRole)), ""},
 		"the native type made it":     {native, renamed(cluster(named, apiLogs, newRole)), ""},
 		"it may be a line left there": {func(w *world) { w.denyOnce("TagResource") }, wanted, "deploy [Observe] and then adopt it"},

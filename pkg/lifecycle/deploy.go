@@ -80,10 +80,10 @@ func (d *decision) newDeploy(live resource) work {
 		w.request.MovesAddons = last.Request.MovesAddons && !last.IsFinished()
 	}
 	// A pause that was refused has left no record, and what follows it is no adoption.
-	followsRefusedPause := live.ownership.isTaggedAsOurs() && !d.old.Allows(policy.Update) && d.oldWasRefused()
+	followsRefusedPause := live.ownership.allowsChanges() && !d.old.Allows(policy.Update) && d.oldWasRefused()
 	if d.oldMayNotBeApplied(last) || followsRefusedPause {
 		w.oldMayNotBeApplied, w.step.Unverified = true, true
-		w.request.OnlyRecorded = followsRefusedPause || last.relationToRollback() == settled // The record ends at the new properties.
+		w.request.OnlyRecorded = followsRefusedPause || last.leftResourceAsNew()
 	}
 	return w
 }
@@ -98,6 +98,10 @@ func (d *decision) planAndCheck(w *work) (plan.Plan, *Action) {
 		}
 	}
 	deploy, next := d.planDeploy(*w)
+	if deploy.Action == plan.Replace && w.oldMayNotBeApplied && w.live.ownership == untagged {
+		w.request.Adopted = true // The deploy that left no record may have been an adoption, which replaces nothing.
+		deploy, next = d.planDeploy(*w)
+	}
 	if next != nil {
 		return deploy, next
 	}

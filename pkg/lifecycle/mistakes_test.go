@@ -423,6 +423,17 @@ func TestNoRefusalWithoutRollbackMakesALaterDeployOpenTheEndpoint(t *testing.T) 
 			refuse(w, cluster(named, private))
 			w.succeeds(cluster(named, open))
 		},
+		"it was a pause with a typo, and the cluster has no tags": func(w *world) {
+			w.removeTags()
+			refuse(w, with(cluster(named, open, typo), `"ManagementPolicies": []`))
+			w.succeeds(cluster(named, open))
+		},
+		"a replacement was rolled back, and then a deploy left no record": func(w *world) {
+			w.rollsBack(siblingFails, cluster(next, open))
+			w.denyOnce("DescribeCluster")
+			refuse(w, cluster(named, private))
+			w.succeeds(cluster(named, open))
+		},
 		"it observed another name": func(w *world) {
 			refuse(w, with(cluster(next, open), observe))
 			w.succeeds(cluster(named, open))
@@ -450,4 +461,11 @@ func TestTheRetryOfARefusedResumeIsRefusedToo(t *testing.T) {
 	w.failsWithoutRollback(stack.Trouble{}, stack.FromFailed, resumed)
 
 	w.fails("would replace it", resumed)
+}
+
+func TestTheRetryOfAnUnrecordedDeployReplacesNoUntaggedCluster(t *testing.T) {
+	w := deployed(t, cluster())
+	w.removeTags()
+
+	assert.ErrorContains(t, w.send(w.event(cfn.Update, updating, w.name(), cluster(newRole), cluster(newRole))), "would replace it")
 }

@@ -74,7 +74,7 @@ func (r Request) namesOwnerInVain(live resource) bool {
 // Either it takes up an adoption that failed without a rollback, or it is the first to name the owner in TakeOverFrom.
 func (r Request) adoptsAnyway(w work) bool {
 	owner := w.live.owner()
-	isFirstToAsk := r.new.takesOverFrom(owner) && (!r.old.takesOverFrom(owner) || r.old.invalid() != nil)
+	isFirstToAsk := r.new.takesOverFrom(owner) && !r.old.takesOverFrom(owner)
 	return w.request.Adopted || isFirstToAsk && !w.live.ownership.isTaggedAsOurs()
 }
 

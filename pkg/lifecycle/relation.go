@@ -98,11 +98,16 @@ func (l lastRequest) isEarlierAdoption() bool {
 	return request.Adopted && l.IsFinished() && (!startsAtNew || isOverADay(request.StartedAt, l.sentAt))
 }
 
+// leftResourceAsNew reports whether the recorded request left the resource as the Update's new properties say.
+func (l lastRequest) leftResourceAsNew() bool {
+	return l.relationToRollback() == settled || l.changedNothing() && l.Request.From == l.new
+}
+
 // revertsFailure reports whether a deploy only returns from properties that were never applied to the resource. Comparing
 // with those would put settings in play that nobody meant to change, such as all of them after a misspelt Config.
 func (r Request) revertsFailure(l lastRequest) bool {
-	changedNothing := l.changedNothing() && l.Request.From == l.new && l.Request.To == l.old
-	return r.new.invalid() == nil && l.old != l.new && (changedNothing || l.relationToRollback() == settled && r.oldWasRefused())
+	oldChangedNothing := l.changedNothing() && l.Request.To == l.old
+	return r.new.invalid() == nil && l.old != l.new && l.leftResourceAsNew() && (oldChangedNothing || r.oldWasRefused())
 }
 
 // oldWasRefused reports whether the old properties are invalid, or attach to another resource than the one that the stack has.
