@@ -107,7 +107,8 @@ func arnsIn(v *template.Value) *template.Value {
 
 // Breaks says whether the loss takes away what is needed.
 func (l Loss) Breaks(need Need) Certainty {
-	if need.isKey != isKey(l.Type) || !project.MayBeSame(l.account, need.account) || l.unlessItIs != "" && need.value.Is(l.unlessItIs) {
+	mayBeItsAccount := project.MayBeSame(l.account, need.account) || l.isReferredToBy(need.value)
+	if need.isKey != isKey(l.Type) || !mayBeItsAccount || l.unlessItIs != "" && need.value.Is(l.unlessItIs) {
 		return No
 	}
 	if need.mayBeAny {
@@ -122,11 +123,15 @@ func (l Loss) isNamedBy(value *template.Value) Certainty {
 			return Yes
 		}
 	}
-	isComputedFrom := func(id string) bool { return strings.HasPrefix(id, "${") && strings.Contains(value.Text, id) }
-	if slices.ContainsFunc(l.ids, isComputedFrom) || mayEndWith(value, l.name) || l.mayBeSpelled(strings.ToLower(value.Pattern())) {
+	if l.isReferredToBy(value) || mayEndWith(value, l.name) || l.mayBeSpelled(strings.ToLower(value.Pattern())) {
 		return Maybe
 	}
 	return No
+}
+
+// isReferredToBy reports whether a value is computed from one of the resource's unknown IDs, which may come from another account.
+func (l Loss) isReferredToBy(value *template.Value) bool {
+	return slices.ContainsFunc(l.ids, func(id string) bool { return strings.HasPrefix(id, "${") && strings.Contains(value.Text, id) })
 }
 
 // mayEndWith reports whether an ARN ends with a name, or one of its alternatives, after a slash or an unknown part such as a path.

@@ -59,3 +59,16 @@ func TestAnAliasThatTwoStacksWrite(t *testing.T) {
 		{reason: "one target is disabled", change: keyDisabled, status: cli.Unknown, actions: "A/Cluster: none; A/Key: unknown; B/Cluster: none"},
 	})
 }
+
+func TestAClusterInAnotherStackNeedsItsRoleWhereverThatStackIs(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const iam = "Resources:\n  Role: {Type: AWS::IAM::Role, Properties: {RoleName: cluster}}\nOutputs:\n  Arn: {Value: !GetAtt Role.Arn}\n"
+	iamStack := stackArtifact("Iam", "111122223333/us-east-1")
+	files{
+		"manifest.json": manifest(iamStack, stackArtifact("App", "444455556666/us-east-1", "Iam")), "Iam.yaml": iam,
+		"App.yaml": "Resources:\n  Cluster:" + clusterResource("{Fn::GetStackOutput: {StackName: Iam, OutputName: Arn}}"),
+	}.write(t, "old")
+	files{"manifest.json": manifest(iamStack), "Iam.yaml": strings.Replace(iam, "RoleName: cluster", "RoleName: other", 1)}.write(t, "new")
+
+	run(t, "old", "new", "--skip", "App").expect(t, cli.Destroys, "Iam/Role: replace", "")
+}

@@ -122,6 +122,7 @@ func TestStacksArePickedByTheCDKsPatterns(t *testing.T) {
 	for pattern, want := range map[string]string{"Pipeline/Prod/*": prod, "Prod-Eks": prod, "Pipeline/*/Eks": both, "Pipeline/**": both, "**": both, "*": ""} {
 		run(t, ".", "--stack", pattern).expect(t, cli.OK, want, "")
 	}
+	run(t, ".", "--stack", "Prod-Eks", "--stack", "Test-Eks").expect(t, cli.Usage, "", "only once")
 	run(t, ".", "--stack", "Pipeline/*").expect(t, cli.Usage, "", "its stacks are Pipeline, Pipeline/Prod/Eks, Pipeline/Test/Eks")
 }
 

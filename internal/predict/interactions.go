@@ -105,7 +105,7 @@ func (c *resourceChange) tellProject() {
 	}
 	c.tellDependents()
 	p.withEntry = append(p.withEntry, aws.ToString(spec.OrZero(c.live.Cluster).Arn))
-	if c.Action == plan.Refuse || c.DestroysCluster() || c.IsMissing && c.isInCallersAccount() {
+	if !p.isConsulted && (c.Action == plan.Refuse || c.DestroysCluster()) || c.IsMissing && c.isInCallersAccount() {
 		return
 	}
 	before, after := existence(c.old), existence(c.updated)

@@ -16,6 +16,9 @@ import (
 
 // planner plans one root stack from what its snapshot and its view hold at the time.
 type planner struct {
+	// isConsulted is set for a stack that is not deployed now, so that its clusters stay whatever its plan says.
+	isConsulted bool
+
 	stackPlan
 	name, prefix string
 	options      Options
@@ -40,6 +43,7 @@ type stackPlan struct {
 // planStack makes one pass over a stack: it plans all that may ask AWS a question, or tell a fact.
 func (j *job) planStack(d deploy, options Options) *planner {
 	p := &planner{name: j.name, prefix: j.prefix, options: options, snapshot: d.snapshot, view: j.view, planned: map[string]*resourceChange{}}
+	p.isConsulted = j.purpose == toConsult
 	p.changes = changeset.New(d.snapshot.Stack, d.updated, changeset.Options{
 		Name: j.name, Skip: options.Skip, AskProvider: p.fate, LocalNested: options.LocalNested, View: j.view, Prefix: j.prefix,
 	})

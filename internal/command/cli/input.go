@@ -93,8 +93,19 @@ func ReadParameters(cmd *cobra.Command, path string, docs ...*template.Document)
 
 // AddParametersFlag adds a flag that names a parameter file.
 func AddParametersFlag(cmd *cobra.Command, path *string, name, whose string) {
-	cmd.Flags().StringVar(path, name, "", "read "+whose+" parameters from `FILE`, in one of the AWS CLI's forms")
+	AddSingleFlag(cmd, path, name, "read "+whose+" parameters from `FILE`, in one of the AWS CLI's forms")
 	_ = cmd.MarkFlagFilename(name, TemplateExtensions()...) // fails only for an unknown flag
+}
+
+// AddSingleFlag adds a flag that is refused the second time, since dropping either value could hide a change.
+func AddSingleFlag(cmd *cobra.Command, value *string, name, usage string) {
+	cmd.Flags().Func(name, usage, func(given string) error {
+		if *value != "" && *value != given {
+			return errors.New("it may be given only once")
+		}
+		*value = given
+		return nil
+	})
 }
 
 // CompleteTemplates is the ValidArgsFunction of the commands that take templates.

@@ -58,7 +58,7 @@ alone, the old side is what is deployed, and the live clusters are read too.
 	}
 	cli.AddParametersFlag(cmd, &f.parameters, "parameters", "NEW's")
 	cli.AddParametersFlag(cmd, &f.oldParameters, "old-parameters", "OLD's")
-	cmd.Flags().StringVar(&f.stack, "stack", "", "take the old side from the deployed stack `NAME`, and list drift; in an assembly, a pattern such as 'Prod/*' picks stacks")
+	cli.AddSingleFlag(cmd, &f.stack, "stack", "take the old side from the deployed stack `NAME`, and list drift; in an assembly, a pattern such as 'Prod/**' picks stacks")
 	cmd.Flags().BoolVar(&f.localNested, "local-nested", false, "take a nested stack in S3 from the local file whose path its URL ends with")
 	cmd.Flags().StringSliceVar(&f.skip, "skip", nil, "vouch that the macro or nested stack `LOGICAL_ID`, which plan cannot look into, loses no cluster")
 	cmd.Flags().StringSliceVar(&f.failOn, "fail-on", nil, "exit with 5 on any of these `CONDITIONS`: "+strings.Join(conditionNames(), ", "))

@@ -118,6 +118,7 @@ func (p *Project) Documents() []*template.Document {
 
 // Select returns the stacks that a name in CloudFormation picks, or a pattern of the
 // CDK's, in which * stands for part of one name in a path and ** for any text.
+// The Region only tells apart stacks of one name, so a pattern picks stacks in any.
 func (p *Project) Select(pattern, region string) ([]*Stack, error) {
 	wildcards := strings.NewReplacer(`\*\*`, ".*", `\*`, "[^/]*", `\?`, "[^/]")
 	matches := regexp.MustCompile("^" + wildcards.Replace(regexp.QuoteMeta(strings.ToValidUTF8(pattern, ""))) + "$").MatchString
@@ -125,7 +126,7 @@ func (p *Project) Select(pattern, region string) ([]*Stack, error) {
 	var names []string
 	for _, stack := range p.Stacks {
 		names = append(names, stack.DisplayName)
-		if (pattern == stack.Name || matches(stack.DisplayName)) && MayBeSame(region, stack.Region) {
+		if pattern == stack.Name && MayBeSame(region, stack.Region) || pattern != stack.Name && matches(stack.DisplayName) {
 			selected = append(selected, stack)
 		}
 	}

@@ -175,3 +175,14 @@ func TestGuessGivesAReplacedResourceNewStandIns(t *testing.T) {
 	assert.Equal(t, subnet("CidrBlock: a"), subnet("CidrBlock: a, EnableDnsSupport: true"))
 	assert.NotEqual(t, subnet("CidrBlock: a"), subnet("CidrBlock: b"))
 }
+
+func TestARegionTellsApartOnlyStacksOfOneName(t *testing.T) {
+	p := project.Project{Stacks: []*project.Stack{
+		{Name: "eks", DisplayName: "Prod/East", Region: "us-east-1"}, {Name: "eks", DisplayName: "Prod/West", Region: "eu-west-1"},
+	}}
+	for pattern, want := range map[string]int{"eks": 1, "Prod/*": 2} {
+		selected, err := p.Select(pattern, "eu-west-1")
+		require.NoError(t, err)
+		assert.Len(t, selected, want, pattern)
+	}
+}
