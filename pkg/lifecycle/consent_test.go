@@ -519,3 +519,15 @@ func TestADeleteSparesAnUntaggedClusterThatItsPropertiesCannotHaveMade(t *testin
 		assert.Equal(t, tc.isKept, len(w.sim.Deleted()) == 0, reason)
 	}
 }
+
+func TestRestoringASpentTakeOverFromAfterARefusalTakesNothing(t *testing.T) {
+	first := deployed(t, cluster(named))
+	second, spent := first.through(first.provider), renamed(with(cluster(named), manages, takeOver))
+	second.succeeds(spent)
+	first.succeeds(with(cluster(named), `"TakeOverFrom": "app/Renamed"`))
+	second.failsWithoutRollback(stack.Trouble{}, stack.FromFailed, with(spent, `"ManagementPolicies": ["Observ"]`))
+
+	second.fails("now belongs to app/Cluster", spent)
+
+	assert.Equal(t, "app/Cluster", first.owner())
+}

@@ -80,7 +80,8 @@ func (d *decision) newDeploy(live resource) work {
 		w.request.MovesAddons = last.Request.MovesAddons && !last.IsFinished()
 	}
 	// A pause that was refused has left no record, and what follows it is no adoption.
-	followsRefusedPause := live.ownership.allowsChanges() && !d.old.Allows(policy.Update) && d.oldWasRefused()
+	followsRefusedPause := live.ownership.allowsChanges() && !d.old.Allows(policy.Update) &&
+		(d.oldWasRefused() || live.ownership.isTaggedAsOurs() && d.changesAccount())
 	if d.oldMayNotBeApplied(last) || followsRefusedPause {
 		w.oldMayNotBeApplied, w.step.Unverified = true, true
 		w.request.OnlyRecorded = followsRefusedPause || last.leftResourceAsNew()
@@ -140,7 +141,8 @@ func (r Request) objectionsTo(deploy plan.Plan, live resource) []*refusal.Refusa
 		objection = refusal.New(refusal.InAnotherAccount, live.ref.String(), r.accountOf(r.old), r.accountOf(r.new)).At("AssumeRoleArn")
 	case deploy.Adopts && r.takesOverUnasked(live):
 		objection = refusal.New(refusal.TakeOverUnasked, live.ref.String(), live.ownerLabel())
-	case !deploy.Adopts && live.ownership == anothers && (deploy.HasWork() || r.namesOwnerInVain(live)):
+	case deploy.Adopts && live.ownership == anothers && r.followsRefusal(), // It may only restore a spent TakeOverFrom.
+		!deploy.Adopts && live.ownership == anothers && (deploy.HasWork() || r.namesOwnerInVain(live)):
 		objection = refusal.New(refusal.OwnedByAnother, live.ref.String(), live.ownerLabel())
 	default:
 		objection = live.unusable()

@@ -434,6 +434,11 @@ func TestNoRefusalWithoutRollbackMakesALaterDeployOpenTheEndpoint(t *testing.T) 
 			refuse(w, cluster(named, private))
 			w.succeeds(cluster(named, open))
 		},
+		"it was a pause with a role in another account": func(w *world) {
+			w.denyOnce("DescribeCluster") // The simulator has one account, which that role would see too.
+			refuse(w, with(cluster(named, open), `"ManagementPolicies": []`, otherAccount))
+			w.succeeds(cluster(named, open))
+		},
 		"it observed another name": func(w *world) {
 			refuse(w, with(cluster(next, open), observe))
 			w.succeeds(cluster(named, open))

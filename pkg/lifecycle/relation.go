@@ -110,6 +110,11 @@ func (r Request) revertsFailure(l lastRequest) bool {
 	return r.new.invalid() == nil && l.old != l.new && l.leftResourceAsNew() && (oldChangedNothing || r.oldWasRefused())
 }
 
+// followsRefusal reports whether the request is an Update of an existing resource, from properties that were refused.
+func (r Request) followsRefusal() bool {
+	return r.RequestType == cfn.Update && !r.hasMadeUpID() && r.oldWasRefused()
+}
+
 // oldWasRefused reports whether the old properties are invalid, or attach to another resource than the one that the stack has.
 func (r Request) oldWasRefused() bool {
 	return r.old.invalid() != nil || r.old.Attaches() && cmp.Or(r.old.name, r.PhysicalResourceID) != r.PhysicalResourceID
