@@ -37,6 +37,9 @@ func (r *reader) describeInsight(ctx context.Context, summary types.InsightSumma
 		Reason:            aws.ToString(summary.InsightStatus.Reason),
 	}
 	reply, err := r.client.DescribeInsight(ctx, &eks.DescribeInsightInput{ClusterName: r.cluster, Id: summary.Id}, outlastThrottling)
+	if eksclient.Classify(err) == eksclient.NotFound { // EKS may be refreshing it, and its summary is enough to judge by.
+		return insight, nil
+	}
 	if err != nil || reply.Insight == nil {
 		return insight, r.unlessDenied(cmp.Or(err, eksclient.ErrIncompleteReply), Insights, "eks:DescribeInsight")
 	}

@@ -300,3 +300,11 @@ func BenchmarkReadALargeCluster(b *testing.B) {
 		require.NoError(b, err)
 	}
 }
+
+func TestAListedInsightCountsThoughItsDetailsAreNotFound(t *testing.T) {
+	account, client := newAccount(t, simulator.Options{})
+	account.Inject(simulator.Fault{Operation: "DescribeInsight", Err: &simulator.Error{Status: 404, Code: "ResourceNotFoundException"}})
+	inv, err := inventory.Read(t.Context(), client, cluster, inventory.Insights)
+	require.NoError(t, err)
+	assert.Len(t, inv.Insights, 2)
+}

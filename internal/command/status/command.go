@@ -90,10 +90,13 @@ func (o *options) run(cmd *cobra.Command, args []string) error {
 
 // check tidies the flags' lists, and returns what is wrong with the flags or with the names of clusters and stacks.
 func (o *options) check(names []string) error {
+	isFailOnGiven := o.failOn != nil
 	o.regions, o.failOn = tidy(o.regions), tidy(o.failOn)
 	switch i := slices.IndexFunc(o.failOn, func(name string) bool { return conditions[name] == nil }); {
 	case i >= 0:
 		return fmt.Errorf("--fail-on takes %s, and not %q", conditionNames(), o.failOn[i])
+	case isFailOnGiven && len(o.failOn) == 0: // An unset variable must not turn a scheduled check off.
+		return fmt.Errorf("--fail-on is empty, and takes %s", conditionNames())
 	case o.interval < time.Second:
 		return fmt.Errorf("--interval is %s, and has to be 1s or more", o.interval)
 	case len(names) > 1:

@@ -10,6 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/eks/types"
 
 	"github.com/ekscfn/ekscfn/internal/command/cli"
+	"github.com/ekscfn/ekscfn/pkg/preflight"
 	"github.com/ekscfn/ekscfn/pkg/spec"
 )
 
@@ -17,14 +18,15 @@ import (
 var conditions = map[string]func(report) (holds, isKnown bool){
 	"blocked": func(r report) (bool, bool) {
 		next := spec.OrZero(r.NextVersion)
-		return next.Readiness == blocked, next.Readiness != unknown
+		isUnhealthyAtNewest := next.Readiness == notOffered && slices.ContainsFunc(next.Findings, preflight.Finding.Refuses)
+		return next.Readiness == blocked || isUnhealthyAtNewest || r.Status == types.ClusterStatusFailed, next.Readiness != unknown
 	},
 	"extended-support": func(r report) (bool, bool) {
 		return r.Support != nil && r.Support.Status != types.VersionStatusStandardSupport, r.Support != nil
 	},
 	"support-ending": func(r report) (bool, bool) {
 		_, isSoon := spec.OrZero(r.Support).daysLeft(r.Time)
-		return isSoon, r.Support != nil
+		return isSoon, spec.OrZero(r.Support).end() != ""
 	},
 }
 

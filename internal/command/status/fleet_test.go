@@ -18,6 +18,7 @@ import (
 	"github.com/ekscfn/ekscfn/internal/command/cli"
 	"github.com/ekscfn/ekscfn/internal/simulator"
 	"github.com/ekscfn/ekscfn/pkg/cfn"
+	"github.com/ekscfn/ekscfn/pkg/inventory"
 	"github.com/ekscfn/ekscfn/pkg/state"
 )
 
@@ -100,7 +101,7 @@ func TestFailOn(t *testing.T) {
 		"extended support goes on":        {extended(91), ready, "support-ending", cli.OK},
 		"extended support":                {extended(91), ready, "extended-support", cli.FailOn},
 		"no support at all":               {&support{Status: types.VersionStatusUnsupported}, ready, "extended-support", cli.FailOn},
-		"no date of an end":               {&support{Status: types.VersionStatusStandardSupport}, ready, all, cli.OK},
+		"no date of an end":               {&support{Status: types.VersionStatusStandardSupport}, ready, all, cli.Unknown},
 		"blocked":                         {standard(91), blocked, all, cli.FailOn},
 		"degraded is not blocked":         {standard(91), degraded, all, cli.OK},
 		"a check could not be made":       {standard(91), unknown, all, cli.Unknown},
@@ -112,6 +113,32 @@ func TestFailOn(t *testing.T) {
 		f := fleet{Clusters: []report{{Time: now, Support: test.support, NextVersion: &nextVersion{Readiness: test.readiness}}}}
 		assert.Equal(t, test.want, statusOf(f.exit(strings.Fields(test.failOn))), name)
 	}
+}
+
+func TestAClusterThatNoDeployCouldUpgradeIsBlocked(t *testing.T) {
+	unhealthy := &types.Cluster{
+		Status: types.ClusterStatusActive, Version: new("1.99"),
+		Health: &types.ClusterHealth{Issues: []types.ClusterIssue{{Code: types.ClusterIssueCodeKmsKeyDisabled}}},
+	}
+	healthy, listed := &types.Cluster{Status: types.ClusterStatusActive, Version: new("1.99")}, inventory.Inventory{Parts: inventory.Versions}
+	for name, test := range map[string]struct {
+		report report
+		want   cli.Status
+	}{
+		"it has failed":                         {report{Status: types.ClusterStatusFailed}, cli.FailOn},
+		"it is unhealthy at the newest version": {report{NextVersion: nextVersionOf(unhealthy, listed, now)}, cli.FailOn},
+		"it is healthy there":                   {report{NextVersion: nextVersionOf(healthy, listed, now)}, cli.OK},
+	} {
+		f := fleet{Clusters: []report{test.report}}
+		assert.Equal(t, test.want, statusOf(f.exit([]string{"blocked"})), name)
+	}
+}
+
+func TestAnEmptyFailOnIsRefused(t *testing.T) {
+	command := Command()
+	command.SetArgs([]string{"--fail-on", ""})
+	command.SilenceErrors, command.SilenceUsage = true, true
+	assert.ErrorContains(t, command.Execute(), "--fail-on is empty")
 }
 
 // largeFleet has 100 clusters, each with a stack, two node groups and three add-ons. It takes
