@@ -120,13 +120,15 @@ func TestAClusterThatNoDeployCouldUpgradeIsBlocked(t *testing.T) {
 		Status: types.ClusterStatusActive, Version: new("1.99"),
 		Health: &types.ClusterHealth{Issues: []types.ClusterIssue{{Code: types.ClusterIssueCodeKmsKeyDisabled}}},
 	}
-	healthy, listed := &types.Cluster{Status: types.ClusterStatusActive, Version: new("1.99")}, inventory.Inventory{Parts: inventory.Versions}
+	healthy := &types.Cluster{Status: types.ClusterStatusActive, Version: new("1.99")}
+	listed := inventory.Inventory{Parts: inventory.Versions, Versions: []inventory.Version{{Name: "1.99"}}}
 	for name, test := range map[string]struct {
 		report report
 		want   cli.Status
 	}{
 		"it has failed":                         {report{Status: types.ClusterStatusFailed}, cli.FailOn},
 		"it is unhealthy at the newest version": {report{NextVersion: nextVersionOf(unhealthy, listed, now)}, cli.FailOn},
+		"EKS no longer lists its version":       {report{NextVersion: nextVersionOf(healthy, inventory.Inventory{Parts: inventory.Versions}, now)}, cli.FailOn},
 		"it is healthy there":                   {report{NextVersion: nextVersionOf(healthy, listed, now)}, cli.OK},
 	} {
 		f := fleet{Clusters: []report{test.report}}

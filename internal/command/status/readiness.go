@@ -61,8 +61,9 @@ func nextVersionOf(cluster *types.Cluster, inv inventory.Inventory, now time.Tim
 		inv.Nodegroups[i].UpdatedAfterwards = group.Version == change.From
 	}
 	next := &nextVersion{Version: change.To, Readiness: ready, Findings: cli.OrEmpty(preflight.Check(upgrade, inv))}
-	switch _, isListed := inv.Version(change.To); {
-	case inv.Has(inventory.Versions) && !isListed:
+	_, isCurrentListed := inv.Version(change.From)
+	switch _, isNextListed := inv.Version(change.To); {
+	case isCurrentListed && !isNextListed:
 		// Nothing is compatible with a version that does not exist, so only health still says anything.
 		next.Readiness, next.Findings = notOffered, append(cli.OrEmpty(preflight.Check(upgrade, inventory.Inventory{})), next.Findings.Where(isDegraded)...)
 	case slices.ContainsFunc(next.Findings, preflight.Finding.Refuses):

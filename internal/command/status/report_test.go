@@ -150,7 +150,7 @@ func TestReadiness(t *testing.T) {
 		"nodes at the cluster's version": {change: func(*inventory.Inventory) {}, want: ready},
 		"nodes that are behind already":  {change: func(inv *inventory.Inventory) { inv.Nodegroups[0].Version = "1.34" }, want: ready, findings: 1},
 		"nodes too far behind":           {change: func(inv *inventory.Inventory) { inv.Nodegroups[0].Version = "1.32" }, want: blocked, findings: 1},
-		"the newest version":             {change: func(inv *inventory.Inventory) { inv.Versions = nil }, want: notOffered},
+		"the newest version":             {change: func(inv *inventory.Inventory) { inv.Versions[0].Name = "1.35" }, want: notOffered},
 		"nothing could be read":          {change: func(inv *inventory.Inventory) { *inv = inventory.Inventory{} }, want: unknown},
 		"a read was denied": {
 			change: func(inv *inventory.Inventory) {
