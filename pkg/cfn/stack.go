@@ -34,9 +34,6 @@ func (s StackStatus) IsUpdating() bool { return s.says("UPDATE") && s.InProgress
 // IsRollingBack reports whether a rollback is running.
 func (s StackStatus) IsRollingBack() bool { return s.IsRollback() && s.InProgress() }
 
-// IsCreation reports whether the stack is being created.
-func (s StackStatus) IsCreation() bool { return s == "CREATE_IN_PROGRESS" }
-
 // MayAwait reports whether CloudFormation can be waiting for the answer to such a request.
 func (s StackStatus) MayAwait(requestType RequestType) bool {
 	switch {

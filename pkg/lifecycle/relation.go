@@ -26,7 +26,6 @@ const (
 )
 
 // lastRequest is the record on an Update's resource, beside the Update's own properties.
-// Only its methods compare fingerprints.
 type lastRequest struct {
 	state.Record
 	// id is the Update's. old and new are the fingerprints of what its properties mean, and the others of how they were sent.
@@ -160,7 +159,7 @@ func (l lastRequest) isUnsettledAt(properties string) bool {
 		return request.To == properties || l.Step.Unverified
 	default:
 		// After a failure elsewhere in the stack, the next deploy may start from the same old properties.
-		// So does the end of a pause, long after an adoption, since a pause leaves no record.
+		// A finished adoption does not count: a pause leaves no record, so the end of one starts from those properties too.
 		return !l.IsFinished() || request.Kind == state.Update && !request.Adopted && request.From == properties && request.To != properties
 	}
 }
